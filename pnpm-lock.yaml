@@ -33,6 +33,9 @@ importers:
       fast-check:
         specifier: ^4.11.1
         version: 4.11.1
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
       tsx:
         specifier: ^4.23.16
         version: 4.23.16
@@ -617,6 +620,9 @@ packages:
     engines: {node: ^8.16.0 || ^10.6.0 || >=11.0.0}
     os: [darwin]
 
+  jsonc-parser@3.3.1:
+    resolution: {integrity: sha512-HUgH65KyejrUFPvHFPbqOY0rsFip3Bo5wb4ngvdi1EpCYWUQDC5V+Y7mZws+DLkr4M//zQJoanu1SP+87Dv1oQ==}
+
   kleur@4.1.5:
     resolution: {integrity: sha512-o+NO+8WrRiQEE4/7nwRJhN1HWpVmJm511pBHUxPLtp0BUISzlBplORYSmTclCnJvQq2tKu/sgl3xVpkc7ZWuQQ==}
     engines: {node: '>=6'}
@@ -983,6 +989,8 @@ snapshots:
 
   fsevents@2.3.3:
     optional: true
+
+  jsonc-parser@3.3.1: {}
 
   kleur@4.1.5: {}
 

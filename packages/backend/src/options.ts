@@ -1,0 +1,21 @@
+// The options of a backend. The API validates them first.
+
+export const CHECK_KINDS = ["memory", "race", "uninitialized", "sync"] as const;
+export type CheckKind = (typeof CHECK_KINDS)[number];
+
+export const ENGINES = ["auto", "interpreter", "compiled"] as const;
+export type Engine = (typeof ENGINES)[number];
+
+export interface EmulatorOptions {
+  /** The device model, such as "sm_13". Absent: an H100 that takes any known `.target`. */
+  readonly arch?: string;
+  readonly checks?: readonly CheckKind[];
+  /** Shuffles the order of blocks, warps and divergent paths, reproducibly. */
+  readonly seed?: number;
+  readonly engine?: Engine;
+  readonly threads?: number;
+  /** Warp instructions per block, after which a launch ends with `CUDA_ERROR_LAUNCH_TIMEOUT`. */
+  readonly maxSteps?: number;
+  /** Receives what kernels print. */
+  readonly stdout?: (text: string) => void;
+}

@@ -1,0 +1,56 @@
+/** Why a primitive, a path, a warp or a block stopped running. */
+export enum Status {
+  /** Nothing stopped: on to the next operation. */
+  running,
+  /** The path has been parked, and another of the warp may run. */
+  parked,
+  /** The operation cannot complete yet. The warp yields, and runs it again on its next turn. */
+  retry,
+  /** Gave up its turn while polling. */
+  spinning,
+  /** Cannot go on until another thread does something. */
+  waiting,
+  finished,
+  /** Out of fuel, or stopped by an observer. Running it again continues exactly there. */
+  paused,
+  faulted,
+}
+
+export enum PathState {
+  ready,
+  /** Has spun for long enough that the warp's other paths go first. */
+  deferred,
+  /** At a collective operation, waiting for the other lanes that it names. */
+  meeting,
+}
+
+export enum WarpState {
+  ready,
+  atBarrier,
+  finished,
+}
+
+export enum FaultKind {
+  none,
+  outOfBounds,
+  misaligned,
+  readOnly,
+  trap,
+  stackOverflow,
+  badCallTarget,
+  badBranchIndex,
+  badBarrier,
+  /** The host raised the error itself, in a call from the interpreter. */
+  host,
+}
+
+/** How often a path spins with no lane leaving before it is deferred, and a block before another one runs. */
+export const SPIN_PATIENCE = 16;
+
+// An operand is the byte offset of a plane in the frame or, with this bit, in the worker's pool.
+export const OPERAND_IN_POOL = 1;
+export const GUARD_PRESENT = 2;
+export const GUARD_NEGATED = 4;
+
+/** A call passes its return address and the caller's frame ahead of its arguments. */
+export const LINK_WORDS = 2;

@@ -1,0 +1,105 @@
+// The IR that both engines run. Its only kind of value is the 32-bit word: a 64-bit value is two of them,
+// a predicate is all ones or all zeros, and a narrower value has unspecified upper bits.
+
+import type { CheckedFunction, Instruction, Register } from "@ptxkit/parser";
+import type { Primitive } from "../primitives/define.ts";
+
+/** A word for each lane. It may be assigned many times. */
+export interface VariableWord {
+  readonly kind: "variable";
+  /** Dense within its function. */
+  readonly id: number;
+  /** Whether it lives only inside one PTX instruction. */
+  readonly temporary: boolean;
+}
+
+export interface ConstantWord {
+  readonly kind: "constant";
+  /** Unsigned. */
+  readonly bits: number;
+}
+
+/** A word of the Launch record, or of the parameters behind it: the same for all threads. */
+export interface LaunchWord {
+  readonly kind: "launch";
+  readonly byteOffset: number;
+}
+
+export type Word = VariableWord | ConstantWord | LaunchWord;
+
+/** The words of a value, lowest first. */
+export type Value = readonly Word[];
+
+export interface Guard {
+  readonly word: Word;
+  readonly negated: boolean;
+}
+
+export interface Operation {
+  primitive: Primitive;
+  destinations: VariableWord[];
+  sources: Word[];
+  immediates: number[];
+  guard: Guard | undefined;
+  /** How many PTX instructions begin here. */
+  steps: number;
+  /** The instruction that it belongs to; none for the start and end of a function. */
+  readonly instruction: Instruction | undefined;
+  readonly callee?: CheckedFunction;
+}
+
+export interface BasicBlock {
+  /** The last is a `branch`, `branchIndexed`, `leave`, `exit` or `trap`. */
+  operations: Operation[];
+  /** For a guarded branch: taken, then not taken. */
+  successors: BasicBlock[];
+}
+
+/** A run of blocks, by index. The only backward branch to its first block is at the end of its last. */
+export interface Loop {
+  readonly first: number;
+  readonly last: number;
+}
+
+export interface IrFunction {
+  readonly source: CheckedFunction;
+  /** Ordered so that every branch goes forward, except the one that closes a loop. */
+  readonly blocks: readonly BasicBlock[];
+  /** Inner loops come before the loops around them. */
+  readonly loops: readonly Loop[];
+  readonly words: readonly VariableWord[];
+  /** The words of each PTX register in use, element after element. */
+  readonly registers: ReadonlyMap<Register, readonly VariableWord[]>;
+}
+
+export function constant(bits: number): ConstantWord {
+  return { kind: "constant", bits: bits >>> 0 };
+}
+
+export function wideConstant(bits: bigint): Value {
+  return [constant(Number(BigInt.asUintN(32, bits))), constant(Number(BigInt.asUintN(32, bits >> 32n)))];
+}
+
+export function launchWord(byteOffset: number): LaunchWord {
+  return { kind: "launch", byteOffset };
+}
+
+export const ZERO = constant(0);
+export const ALL_ONES = constant(-1);
+
+/** The bits of a one-word value that is known when the kernel is lowered. */
+export function constantOf(value: Value): number | undefined {
+  return value.length === 1 && value[0].kind === "constant" ? value[0].bits : undefined;
+}
+
+export function wordCount(bits: number): number {
+  return Math.ceil(bits / 32);
+}
+
+/** Visits each variable word that an operation reads, its guard included. */
+export function forEachUse(operation: Operation, visit: (word: VariableWord) => void): void {
+  for (const source of operation.sources) {
+    if (source.kind === "variable") visit(source);
+  }
+  if (operation.guard?.word.kind === "variable") visit(operation.guard.word);
+}

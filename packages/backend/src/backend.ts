@@ -124,8 +124,16 @@ export interface BackendLaunch {
   readonly engine: "interpreter" | "compiled" | "cuda";
   /** Why the compiled engine did not run it, where that was possible. */
   readonly engineReason?: string;
+  /** Present when the request asked for it. */
+  readonly profile?: LaunchProfile;
   /** Drops a queued launch, or stops a running one where the backend can. */
   cancel(): void;
+}
+
+/** Named integer counters, for the whole launch and for each PTX line. */
+export interface LaunchProfile {
+  readonly totals: Readonly<Record<string, number>>;
+  readonly lines: readonly Readonly<Record<string, number>>[];
 }
 
 export interface BackendStream extends Resource {

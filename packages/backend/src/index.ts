@@ -6,3 +6,4 @@ export * from "./errors.ts";
 export * from "./layout.ts";
 export * from "./occupancy.ts";
 export * from "./options.ts";
+export * from "./reachable.ts";

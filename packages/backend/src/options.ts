@@ -10,6 +10,8 @@ export interface EmulatorOptions {
   /** The device model, such as "sm_13". Absent: an H100 that takes any known `.target`. */
   readonly arch?: string;
   readonly checks?: readonly CheckKind[];
+  /** Whether findings fail the launch (the default) or are only listed in its diagnostics. */
+  readonly findings?: "throw" | "collect";
   /** Shuffles the order of blocks, warps and divergent paths, reproducibly. */
   readonly seed?: number;
   readonly engine?: Engine;

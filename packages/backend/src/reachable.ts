@@ -1,0 +1,38 @@
+import type { CheckedFunction, Operand, Variable } from "@ptxkit/parser";
+
+type PtxSymbol = CheckedFunction | Variable;
+
+/** What a kernel can reach, itself included, in the order of first mention. */
+export interface Reachable {
+  readonly functions: readonly CheckedFunction[];
+  /** Those that the functions declare, and those of the module that they name. */
+  readonly variables: readonly Variable[];
+}
+
+function addSymbolsOf(operand: Operand, symbols: Set<PtxSymbol>): void {
+  if (operand.kind === "symbol") symbols.add(operand.symbol);
+  if (operand.kind === "address" && operand.base?.kind === "variable") symbols.add(operand.base);
+  if (operand.kind === "image" && operand.image.kind === "variable") symbols.add(operand.image);
+  if (operand.kind === "image" && operand.sampler?.kind === "variable") symbols.add(operand.sampler);
+}
+
+/** Follows calls, addresses taken, and the initialisers of the variables met on the way. */
+export function reachableFrom(kernel: CheckedFunction): Reachable {
+  const symbols = new Set<PtxSymbol>([kernel]);
+  // A Set's iterator also visits what is added meanwhile.
+  for (const symbol of symbols) {
+    if (symbol.kind === "variable") {
+      for (const address of symbol.initializer?.addresses ?? []) symbols.add(address.symbol);
+      continue;
+    }
+    if (symbol.isEntry && symbol !== kernel) continue;
+    for (const variable of symbol.body?.variables ?? []) symbols.add(variable);
+    for (const instruction of symbol.body?.instructions ?? []) {
+      for (const operand of instruction.operands) addSymbolsOf(operand, symbols);
+    }
+  }
+  return {
+    functions: [...symbols].filter((symbol) => symbol.kind === "function"),
+    variables: [...symbols].filter((symbol) => symbol.kind === "variable"),
+  };
+}

@@ -106,6 +106,8 @@ export interface LaunchRequest {
   readonly parameters: Uint8Array;
   /** The pointers among the parameters, so that a report can name them and a 32-bit module can reach them. */
   readonly pointers: readonly PointerArgument[];
+  /** Measure `wallTimeMs` even where that slows a burst of launches on a stream. Otherwise it may be NaN there. */
+  readonly timed?: boolean;
   readonly profile?: boolean;
   readonly onProgress?: (blocksDone: number, blocks: number) => void;
 }

@@ -1,0 +1,2 @@
+export { type CudaBackendOptions, createCudaBackend } from "./backend.ts";
+export { CudaDriver } from "./driver.ts";

@@ -1,0 +1,1 @@
+export { CudaDriver, createCudaBackend } from "@ptxkit/driver";

@@ -1,0 +1,65 @@
+import {
+  type BackendName,
+  CHECK_KINDS,
+  type CheckKind,
+  deviceModel,
+  type EmulatorOptions,
+  ENGINES,
+} from "@ptxkit/backend";
+import { environmentVariable, type TraceCallback } from "./trace.ts";
+import { checkChoice, checkInteger, checkOptionalFunction, checkOptions } from "./validation.ts";
+
+/** The `cuda` backend takes `device`, `stdout` and `trace`, and ignores the emulator's options. */
+export interface ContextOptions extends Omit<EmulatorOptions, "checks"> {
+  /** Else `PTXKIT_BACKEND`, else the emulator. "auto" is `cuda` unless there is no driver or no device. */
+  readonly backend?: BackendName | "auto";
+  /** Which GPU, counting from 0. */
+  readonly device?: number;
+  readonly checks?: "all" | CheckKind | readonly CheckKind[];
+  /** Hears of every compilation and launch. */
+  readonly trace?: TraceCallback;
+}
+
+export interface CheckedContextOptions extends EmulatorOptions {
+  readonly backend: BackendName | "auto";
+  readonly device?: number;
+  readonly trace?: TraceCallback;
+}
+
+const BACKENDS = ["emulator", "cuda", "auto"] as const;
+const MAX_THREADS = 1024;
+
+function checkKinds(checks: unknown): CheckKind[] {
+  const names = [checks].flat().map((name) => checkChoice(name, "checks", ["all", ...CHECK_KINDS]));
+  return CHECK_KINDS.filter((kind) => names.includes(kind) || names.includes("all"));
+}
+
+/** One rule for each option, which is not asked about an absent one. */
+const RULES: { readonly [Name in keyof ContextOptions]-?: (value: unknown) => unknown } = {
+  backend: (value) => checkChoice(value, "backend", BACKENDS),
+  device: (value) => checkInteger(value, "device", 0),
+  arch: (value) => deviceModel(value as string),
+  checks: checkKinds,
+  findings: (value) => checkChoice(value, "findings", ["throw", "collect"]),
+  seed: (value) => checkInteger(value, "seed", 0),
+  engine: (value) => checkChoice(value, "engine", ENGINES),
+  threads: (value) => checkInteger(value, "threads", 1, MAX_THREADS),
+  maxSteps: (value) => value === Number.POSITIVE_INFINITY || checkInteger(value, "maxSteps", 1),
+  stdout: (value) => checkOptionalFunction(value, "stdout"),
+  trace: (value) => checkOptionalFunction(value, "trace"),
+};
+
+export const CONTEXT_OPTIONS = new Set(Object.keys(RULES) as (keyof ContextOptions)[]);
+
+/** The result holds no absent option, and has its keys in one order. */
+export function checkContextOptions(options: ContextOptions): CheckedContextOptions {
+  checkOptions(options, CONTEXT_OPTIONS, "the context's options");
+  const present = [...CONTEXT_OPTIONS].filter((name) => options[name] !== undefined);
+  for (const name of present) RULES[name](options[name]);
+  return {
+    backend:
+      options.backend ?? checkChoice(environmentVariable("PTXKIT_BACKEND") ?? "emulator", "PTXKIT_BACKEND", BACKENDS),
+    ...Object.fromEntries(present.map((name) => [name, options[name]])),
+    ...(options.checks !== undefined && { checks: checkKinds(options.checks) }),
+  };
+}

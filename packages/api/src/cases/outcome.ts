@@ -30,6 +30,17 @@ export interface CaseError {
   readonly line?: number;
 }
 
+/** These say that the machine lacks something, and nothing about a case. */
+export const ENVIRONMENT_CODES: ReadonlySet<string> = new Set([
+  "CUDA_ERROR_NO_DRIVER",
+  "CUDA_ERROR_NO_DEVICE",
+  "CUDA_ERROR_INVALID_DEVICE",
+  "CUDA_ERROR_STUB_LIBRARY",
+  "CUDA_ERROR_DEVICE_UNAVAILABLE",
+  "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH",
+  "CUDA_ERROR_JIT_COMPILER_NOT_FOUND",
+]);
+
 const MEMORY_FAULTS = [
   "CUDA_ERROR_ILLEGAL_ADDRESS",
   "CUDA_ERROR_MISALIGNED_ADDRESS",

@@ -1,4 +1,5 @@
 import type { Resource } from "@ptxkit/backend";
+import type { StructField } from "../arguments/struct.ts";
 import { DataError, within } from "../data/data-error.ts";
 import { type ElementType, elementSize, toElement } from "../data/elements.ts";
 import {
@@ -141,7 +142,7 @@ export class CaseSetup implements Resource {
       return offset >= 0 && offset <= buffer.byteLength ? buffer.view(offset) : buffer.address + BigInt(offset);
     }
     if ("struct" in argument) {
-      return struct(Object.fromEntries(argument.struct.map((field, index) => [index, this.#argument(field)])));
+      return struct(argument.struct.map((field) => this.#argument(field) as StructField));
     }
     if ("hex" in argument) {
       const bytes = Uint8Array.from(argument.hex.match(/../g) ?? [], (digits) => Number.parseInt(digits, 16));

@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, resolve } from "node:path";
 import type { LaunchHooks } from "@ptxkit/api/cases/execute.ts";
 import { Recording } from "@ptxkit/api/cases/record.ts";
 import { attemptCase, type Verdict, warningsOf } from "@ptxkit/api/cases/replay.ts";
@@ -9,7 +9,7 @@ import { addContextOptions, type ContextFlags, contextOptions, jsonOption } from
 import { print, printError, printJson } from "../output.ts";
 import { type CaseResult, exitStatusOf, runSuite } from "../suite/results.ts";
 import { type Runner, timeoutOption, withRunner } from "../suite/runners.ts";
-import { filterOption, type NameFilter, readCaseFile, type SelectedCase, selectCases } from "../suite/selection.ts";
+import { filterOption, type NameFilter, pathFrom, readCaseFile, type SelectedCase, selectCases } from "../suite/selection.ts";
 import { describeCase, describeSuite } from "../suite/text-report.ts";
 
 interface RecordFlags extends ContextFlags {
@@ -38,7 +38,7 @@ async function record(file: string, flags: RecordFlags): Promise<void> {
   const recording = new Recording(caseFile);
   const [from, to] = [resolve(dirname(file)), resolve(dirname(output))];
   if (from !== to) {
-    recording.movePaths((path) => (isAbsolute(path) ? path : relative(to, resolve(from, path)).replaceAll(sep, "/")));
+    recording.movePaths((path) => (isAbsolute(path) ? path : pathFrom(to, resolve(from, path))));
   }
 
   function onResult(result: CaseResult): void {

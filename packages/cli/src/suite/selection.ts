@@ -1,5 +1,5 @@
 import { readdirSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { DiskFolder } from "@ptxkit/api/cases/disk-folder.ts";
 import type { Case } from "@ptxkit/api/cases/format.ts";
 import { type CaseFile, parseCaseFile } from "@ptxkit/api/cases/parse.ts";
@@ -84,4 +84,9 @@ function findCaseFiles(path: string): string[] {
 function looksLikeCaseFile(path: string): boolean {
   const text = Buffer.from(readUserFile(path, MAX_TEXT_FILE_BYTES)).toString("latin1");
   return /"(cases|launches)"\s*:\s*\[/.test(text.replaceAll("\0", ""));
+}
+
+/** How a case file in `folder` names `target`, on any system. */
+export function pathFrom(folder: string, target: string): string {
+  return relative(folder, target).replaceAll(sep, "/");
 }

@@ -1,0 +1,40 @@
+// Builds the published package into dist/. It does nothing when no source has changed since the last build.
+
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { bundleForBrowser, bundleForNode } from "./bundle.ts";
+import { writeDeclarations } from "./declarations.ts";
+import { LIBRARY_ENTRIES, PROGRAM_ENTRIES } from "./entries.ts";
+import { DIST, filesUnder, ROOT, runNode, WITH_TSX } from "./workspace.ts";
+
+const STAMP = join(DIST, ".sources-hash");
+
+function hashOfSources(): string {
+  const sources = [...filesUnder("packages"), ...filesUnder("scripts")].filter((file) => !file.includes("/generated/"));
+  const hash = createHash("sha256");
+  for (const file of ["package.json", "tsconfig.json", ...sources]) {
+    hash.update(file).update(readFileSync(join(ROOT, file)));
+  }
+  return hash.digest("hex");
+}
+
+async function writeSchema(): Promise<void> {
+  const { caseFileSchema } = await import("../packages/api/src/cases/format.ts");
+  writeFileSync(join(DIST, "case.schema.json"), `${JSON.stringify(caseFileSchema(), null, 2)}\n`);
+}
+
+async function buildPackage(): Promise<void> {
+  const library = LIBRARY_ENTRIES.filter(({ source }) => existsSync(join(ROOT, source)));
+  rmSync(DIST, { recursive: true, force: true });
+  mkdirSync(DIST);
+  await Promise.all([bundleForNode([...library, ...PROGRAM_ENTRIES]), bundleForBrowser(library), writeSchema()]);
+  writeDeclarations(library);
+}
+
+runNode([...WITH_TSX, "packages/emulator/build/build.ts"]);
+const hash = hashOfSources();
+if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== hash) {
+  await buildPackage();
+  writeFileSync(STAMP, hash);
+}

@@ -27,7 +27,9 @@ export function diffCase<Folder extends CaseFolder>(
   const [left, right] = sides;
   const { buffers = new Map(), launches = [] } = testCase;
   // Addresses and fresh memory differ between devices by nature.
-  const compared = [...buffers].filter(([name, data]) => testCase.expect?.has(name) || !(data.pointers || data.uninitialized));
+  const compared = [...buffers].filter(
+    ([name, data]) => testCase.expect?.has(name) || !(data.pointers || data.uninitialized),
+  );
   const expect = new Map(compared.map(([name]) => [name, testCase.expect?.get(name) ?? {}]));
 
   async function runBoth(count: number): Promise<Pair<Outcome>> {
@@ -36,7 +38,9 @@ export function diffCase<Folder extends CaseFolder>(
     return [await run(left), await run(right)];
   }
 
-  const differencesOf = (outcomes: Pair<Outcome>) => [...differences([left.name, right.name], outcomes, expect, useBounds)];
+  const differencesOf = (outcomes: Pair<Outcome>) => [
+    ...differences([left.name, right.name], outcomes, expect, useBounds),
+  ];
   const strictest = right.runner.conditions.backend === "cuda" ? right : left;
   return attemptCase(strictest.runner, testCase, async () => {
     const outcomes = await runBoth(launches.length);

@@ -36,7 +36,9 @@ const contents = {
 
 const pointers = documented(
   "Addresses of buffers, written over the bytes at `at`.",
-  list(object({ required: { at: integer(0), buffer: string() }, optional: { offset: integer(), size: oneOf([4, 8]) } })),
+  list(
+    object({ required: { at: integer(0), buffer: string() }, optional: { offset: integer(), size: oneOf([4, 8]) } }),
+  ),
 );
 
 const data = object({

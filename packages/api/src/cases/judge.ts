@@ -94,7 +94,8 @@ function* profileProblems({ profile }: Case, { counters }: Outcome): Iterable<st
   if (!profile || !counters) return;
   for (const [name, { min = -Infinity, max = Infinity }] of profile) {
     const count = counters.get(name);
-    if (count === undefined) yield `profile: no counter is named ${quote(name)}; ${suggest(name, [...counters.keys()])}`;
+    if (count === undefined)
+      yield `profile: no counter is named ${quote(name)}; ${suggest(name, [...counters.keys()])}`;
     else if (count > max) yield `profile: ${name} is ${count}, above the limit of ${max}`;
     else if (count < min) yield `profile: ${name} is ${count}, below the least of ${min}`;
   }

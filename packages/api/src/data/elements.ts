@@ -96,7 +96,7 @@ export function formatElement(type: ElementType, value: NumberLike): string {
   if (Object.is(value, -0)) return "-0";
   if (Number.isNaN(value)) return "nan";
   if (!Number.isFinite(value)) return value < 0 ? "-inf" : "inf";
-  if (type === "f64" || Number.isInteger(value) && Math.abs(value) < 1e9) return String(value);
+  if (type === "f64" || (Number.isInteger(value) && Math.abs(value) < 1e9)) return String(value);
   for (let digits = 1; ; digits++) {
     const short = Number(value.toPrecision(digits));
     if (roundTo(type, short) === value) return String(short);

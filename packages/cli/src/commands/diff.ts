@@ -1,6 +1,6 @@
 import type { ContextOptions } from "@ptxkit/api";
-import { DiskFolder } from "@ptxkit/api/cases/disk-folder.ts";
 import { diffCase } from "@ptxkit/api/cases/diff.ts";
+import { DiskFolder } from "@ptxkit/api/cases/disk-folder.ts";
 import { decodePtx } from "@ptxkit/parser";
 import type { Command } from "commander";
 import { ExitStatus, UsageError } from "../failure.ts";

@@ -9,7 +9,14 @@ import { addContextOptions, type ContextFlags, contextOptions, jsonOption } from
 import { print, printError, printJson } from "../output.ts";
 import { type CaseResult, exitStatusOf, runSuite } from "../suite/results.ts";
 import { type Runner, timeoutOption, withRunner } from "../suite/runners.ts";
-import { filterOption, type NameFilter, pathFrom, readCaseFile, type SelectedCase, selectCases } from "../suite/selection.ts";
+import {
+  filterOption,
+  type NameFilter,
+  pathFrom,
+  readCaseFile,
+  type SelectedCase,
+  selectCases,
+} from "../suite/selection.ts";
 import { describeCase, describeSuite } from "../suite/text-report.ts";
 
 interface RecordFlags extends ContextFlags {

@@ -10,7 +10,16 @@ import { interruptionSignal } from "../interruption.ts";
 import { addLaunchOptions, type FlagLaunch, type LaunchFlags, readLaunch } from "../launch/launch-flags.ts";
 import { describeArray, showArray } from "../launch/show-array.ts";
 import { addContextOptions, type ContextFlags, contextOptions, jsonOption } from "../options.ts";
-import { print, printable, printError, printJson, printNote, printVerbatim, printWarning, showProgress } from "../output.ts";
+import {
+  print,
+  printable,
+  printError,
+  printJson,
+  printNote,
+  printVerbatim,
+  printWarning,
+  showProgress,
+} from "../output.ts";
 
 interface RunFlags extends LaunchFlags, ContextFlags {
   readonly save?: string;
@@ -40,7 +49,9 @@ async function run(file: string, flags: RunFlags): Promise<void> {
   const launch = await readLaunch(file, flags);
   checkOutputFiles(launch);
   const saver =
-    flags.save === undefined ? undefined : new (await import("../launch/save-case.ts")).CaseSaver(flags.save, launch, flags);
+    flags.save === undefined
+      ? undefined
+      : new (await import("../launch/save-case.ts")).CaseSaver(flags.save, launch, flags);
 
   const runner = new LocalRunner(contextOptions(flags));
   const outcome = await runner.run(saver?.testCase ?? launch.testCase, launch.folder, {
@@ -64,7 +75,8 @@ async function run(file: string, flags: RunFlags): Promise<void> {
       ok: !error && findings === 0,
       backend: runner.conditions.backend,
       ...outcome.launches[0],
-      error: error ?? (findings > 0 ? { code: "CUDA_ERROR_CHECK_FAILED", message: "the checks found a defect" } : undefined),
+      error:
+        error ?? (findings > 0 ? { code: "CUDA_ERROR_CHECK_FAILED", message: "the checks found a defect" } : undefined),
       outputs: outputs.map(outputAsJson),
       stdout: outcome.stdout,
       diagnostics: outcome.diagnostics,

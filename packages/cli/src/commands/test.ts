@@ -67,7 +67,8 @@ async function test(paths: readonly string[], flags: TestFlags): Promise<void> {
   const matching = selectCases(readCaseFiles(paths), flags.filter);
   const selected = matching.filter((_, index) => !shard || index % shard.count === shard.index - 1);
   const suite = await withRunner(contextOptions(flags), flags.timeout, (runner) => {
-    if (seeds.length > 0 && runner.conditions.backend === "cuda") throw new UsageError("--schedules needs the emulator");
+    if (seeds.length > 0 && runner.conditions.backend === "cuda")
+      throw new UsageError("--schedules needs the emulator");
     return runSuite(
       selected,
       ({ testCase, folder }, hooks) => replayCase(runner, withKernel(testCase, kernel), folder, { ...hooks, seeds }),

@@ -42,7 +42,11 @@ export class CaseSaver {
       name: flags.name ?? "",
       ...(ptx === "-" ? { source: Buffer.from(image).toString() } : { ptx: fromCaseFile(ptx) }),
       compile: isCudaSource(ptx)
-        ? { ...compile, defines: defines && new Map(Object.entries(defines)), includeDirs: includeDirs?.map(fromCaseFile) }
+        ? {
+            ...compile,
+            defines: defines && new Map(Object.entries(defines)),
+            includeDirs: includeDirs?.map(fromCaseFile),
+          }
         : undefined,
       arch: flags.arch,
       buffers: rest.buffers,
@@ -69,7 +73,8 @@ export class CaseSaver {
     const members = Object.entries(testCase).filter(([, value]) => value !== undefined && toJson(value) !== "{}");
     const lines = members.map(([key, value]) => `      "${key}": ${toJson(value)}`);
     const added = `${cases.length > 0 ? "," : ""}\n    {\n${lines.join(",\n")}\n    }`;
-    const end = cases.length > 0 ? outlineAt(outline, ["cases", cases.length - 1]).end : outlineAt(outline, ["cases"]).start + 1;
+    const end =
+      cases.length > 0 ? outlineAt(outline, ["cases", cases.length - 1]).end : outlineAt(outline, ["cases"]).start + 1;
     return parseCaseFile(file, Buffer.from(text.slice(0, end) + added + text.slice(end)));
   }
 

@@ -4,7 +4,11 @@ import type { CaseResult, SuiteResult } from "./results.ts";
 const LABELS = { passed: "PASS", failed: "FAIL", skipped: "SKIP" } as const;
 
 /** Undefined for a case that there is nothing to say of. */
-export function describeCase(result: CaseResult, verbose = false, failedLabel: string = LABELS.failed): string | undefined {
+export function describeCase(
+  result: CaseResult,
+  verbose = false,
+  failedLabel: string = LABELS.failed,
+): string | undefined {
   const { status, name, file, line, reasons, warnings } = result;
   if (status !== "failed" && warnings.length === 0 && !verbose) return undefined;
   const label = status === "failed" ? failedLabel : warnings.length > 0 ? "WARN" : LABELS[status];

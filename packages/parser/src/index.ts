@@ -1,3 +1,13 @@
+export { checkPtx } from "./check/module.ts";
 export type * from "./checked.ts";
 export type * from "./diagnostic.ts";
+export { type EntrySite, type PtxInterface, readInterface } from "./interface.ts";
+export { PTX_LIMITS } from "./limits.ts";
+export { type ParseResult, parsePtx } from "./syntax/parse.ts";
+export { printPtx } from "./syntax/print.ts";
+export { type Span, tokenSpans } from "./syntax/tokens.ts";
+export type * from "./syntax/tree.ts";
+export { asciiPtx, decodePtx, PtxInputError } from "./text/decode.ts";
+export { formatDiagnostic } from "./text/format-diagnostic.ts";
+export type { SourceOptions } from "./text/reporter.ts";
 export * from "./types.ts";

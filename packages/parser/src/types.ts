@@ -21,6 +21,7 @@ export const PTX_TYPES = {
   b32: bits(32),
   b64: bits(64),
   b128: bits(128),
+  b1024: bits(1024),
   u2: unsigned(2),
   u4: unsigned(4),
   u8: unsigned(8),
@@ -47,6 +48,21 @@ export const PTX_TYPES = {
   e5m2: float(8),
   e4m3x2: float(16),
   e5m2x2: float(16),
+  e4m3x4: float(32),
+  e5m2x4: float(32),
+  e2m1: float(4),
+  e2m1x2: float(8),
+  e2m1x4: float(16),
+  e2m3: float(8),
+  e2m3x2: float(16),
+  e2m3x4: float(32),
+  e3m2: float(8),
+  e3m2x2: float(16),
+  e3m2x4: float(32),
+  ue4m3: float(8),
+  ue8m0: float(8),
+  ue8m0x2: float(16),
+  s2f6x2: float(16),
   texref: opaque,
   samplerref: opaque,
   surfref: opaque,
@@ -55,3 +71,7 @@ export const PTX_TYPES = {
 export type PtxType = keyof typeof PTX_TYPES;
 
 export type StateSpace = "reg" | "global" | "const" | "shared" | "local" | "param" | "tex";
+
+export function isPtxType(name: string): name is PtxType {
+  return Object.hasOwn(PTX_TYPES, name);
+}

@@ -1,0 +1,139 @@
+import type { CheckedFunction, Register, Variable } from "../checked.ts";
+import { PTX_LIMITS } from "../limits.ts";
+import type { NameNode } from "../syntax/tree.ts";
+import { allowsTarget, type Gate, gate, isOpen, isRetired } from "../table/gate.ts";
+import type { Match, Need } from "../table/match.ts";
+import { SPECIAL_REGISTERS } from "../table/special-registers.ts";
+import { formatVersion } from "../table/targets.ts";
+import type { Reporter } from "../text/reporter.ts";
+import type { Header } from "./header.ts";
+import { ECHO, fail, Problem } from "./problem.ts";
+import { type Entity, Scope, splitNumber } from "./scope.ts";
+import { didYouMean, listOf } from "./wording.ts";
+
+export interface Place {
+  readonly start: number;
+}
+
+/** The names that CUDA C++ gives to special registers. */
+const CUDA_NAMES = new Map([
+  ["threadIdx", "%tid"],
+  ["blockDim", "%ntid"],
+  ["blockIdx", "%ctaid"],
+  ["gridDim", "%nctaid"],
+]);
+
+/** The state of checking one module. */
+export class Context {
+  readonly moduleScope = new Scope();
+  scope = this.moduleScope;
+  /** The function whose body is being checked, and what it has declared and used so far. */
+  current?: { readonly owner: CheckedFunction; readonly registers: Set<Register>; readonly variables: Variable[] };
+  readonly variables: Variable[] = [];
+  /** The first use of each gate. */
+  readonly needs = new Map<Gate, Need & Place>();
+  /** The first call of each function. */
+  readonly calls = new Map<CheckedFunction, Place>();
+  /** By mnemonic. */
+  readonly matches = new Map<string, readonly Match[]>();
+  /** By the index of their `.file`. */
+  readonly sourceFiles = new Map<number, string>();
+  /** The first use of a 32-bit global or generic address. */
+  narrowAddress?: Place;
+  initializerBytes = 0;
+  private readonly undeclared = new Set<string>();
+
+  constructor(
+    readonly reporter: Reporter,
+    readonly header: Header,
+    private readonly skippedNames: ReadonlySet<string>,
+  ) {}
+
+  /** Runs one step of the check; its problem, if any, is reported. */
+  attempt<T>(step: () => T): T | undefined {
+    try {
+      return step();
+    } catch (problem) {
+      if (!(problem instanceof Problem)) throw problem;
+      if (problem.kind !== ECHO) this.reporter.error(problem.kind, problem.message, problem.offset);
+      return undefined;
+    }
+  }
+
+  allows(needed: Gate): boolean {
+    return isOpen(needed, this.header.version, this.header.architecture);
+  }
+
+  /** Reports a feature that the header does not allow. The statement can still be checked. */
+  require(needed: Gate | string, subject: string, place: Place): boolean {
+    const wanted = typeof needed === "string" ? gate(needed) : needed;
+    if (!this.needs.has(wanted)) this.needs.set(wanted, { gate: wanted, subject, start: place.start });
+    if (this.allows(wanted)) return true;
+    const { version, architecture } = this.header;
+    const lacksVersion = version < wanted.version;
+    const lacksTarget = !allowsTarget(wanted, architecture);
+    const has = `PTX ${formatVersion(version)}`;
+    if (isRetired(wanted, version, architecture)) {
+      const ends = [
+        wanted.lastVersion && `PTX ${formatVersion(wanted.lastVersion)}`,
+        wanted.lastSm && `sm_${wanted.lastSm}`,
+      ];
+      const until = listOf(ends.filter((end) => typeof end === "string"));
+      const message = `${subject} is allowed only up to ${until}; this module is ${has} for ${architecture.name}`;
+      this.reporter.error("retired", message, place.start);
+      return false;
+    }
+    const wants = [];
+    if (lacksVersion) wants.push(`PTX ${formatVersion(wanted.version)}`);
+    if (lacksTarget) wants.push(listOf(wanted.targets.map((target) => target.name)));
+    const actual = [lacksVersion && `is ${has}`, lacksTarget && `targets ${architecture.name}`].filter(Boolean);
+    const message = `${subject} needs ${wants.join(" and ")}; this module ${actual.join(" and ")}`;
+    this.reporter.error(lacksVersion ? "version" : "target", message, place.start);
+    return false;
+  }
+
+  define(name: string, entity: Entity, place: Place): void {
+    if (this.scope.own(name)) fail("duplicate", `${name} is already declared in this scope`, place);
+    this.scope.define(name, entity);
+  }
+
+  resolve(node: NameNode): Entity {
+    const entity = this.scope.lookup(node.name) ?? this.failUndeclared(node, () => this.describeUndeclared(node.name));
+    return entity.kind === "broken" ? fail(ECHO, "", node) : entity;
+  }
+
+  use(register: Register, place: Place): void {
+    const registers = this.current?.registers;
+    if (!registers || registers.has(register)) return;
+    registers.add(register);
+    if (registers.size === PTX_LIMITS.registersPerFunction + 1) {
+      fail("limit", `this function uses more than ${PTX_LIMITS.registersPerFunction} registers`, place);
+    }
+  }
+
+  /** Each missing name is reported once in a function, and not at all if a broken statement may have declared it. */
+  failUndeclared({ name, start }: NameNode, describe: () => string): never {
+    const key = `${this.current?.owner.name} ${name}`;
+    const isEcho = this.undeclared.has(key) || this.wasSkipped(name);
+    this.undeclared.add(key);
+    throw isEcho ? new Problem(ECHO, "", start) : new Problem("undeclared", describe(), start);
+  }
+
+  wasSkipped(name: string): boolean {
+    return this.skippedNames.has(name) || this.skippedNames.has(splitNumber(name)[0]);
+  }
+
+  private describeUndeclared(name: string): string {
+    const missing = `${name} is not declared`;
+    const [stem] = splitNumber(name);
+    const count = this.scope.patternCount(stem);
+    if (count) return `${missing}; ${stem}<${count}> declares ${stem}0 to ${stem}${count - 1}`;
+    if (this.scope.label(name)) return `${name} is a label, and cannot be used as a value`;
+    const bare = name.replace(/^%/, "");
+    const otherSigil = bare === name ? `%${name}` : bare;
+    const meant = this.scope.lookup(otherSigil) || SPECIAL_REGISTERS.has(name) ? otherSigil : CUDA_NAMES.get(bare);
+    if (meant) return `${missing}; did you mean ${meant}?`;
+    const hint = didYouMean(name, this.scope.visibleNames("entities"));
+    return missing + (hint || (bare === name ? "" : didYouMean(bare, SPECIAL_REGISTERS.keys(), "%")));
+  }
+}

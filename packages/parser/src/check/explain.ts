@@ -1,0 +1,78 @@
+// Says why a mnemonic fits no form, and what would.
+
+import type { InstructionNode } from "../syntax/tree.ts";
+import type { Form } from "../table/form.ts";
+import { allOpcodes, formsOfOpcode } from "../table/index.ts";
+import { fitsSlots, type Match, type OperandRule } from "../table/match.ts";
+import { isPtxType } from "../types.ts";
+import type { Context } from "./context.ts";
+import { didYouMean, listOf } from "./wording.ts";
+
+const MOST_MODIFIERS = 24;
+const MOST_LISTED = 14;
+
+export function explainMnemonic(context: Context, { opcode, modifiers: tokens }: InstructionNode): string {
+  const allForms = formsOfOpcode(opcode);
+  if (allForms.length === 0) return `${opcode} is not an instruction${didYouMean(opcode, allOpcodes())}`;
+  if (tokens.length > MOST_MODIFIERS) return `${opcode} has too many modifiers`;
+  const spell = (parts: readonly string[]): string => [opcode, ...parts].join(".");
+  const known = choicesOf(allForms);
+  const stranger = tokens.find((token) => !known.has(token) && !isPtxType(token));
+  if (stranger !== undefined) {
+    const hint = didYouMean(stranger, known, ".");
+    if (hint) return `${opcode} has no modifier .${stranger}${hint}`;
+  }
+
+  // Look for one edit that mends it, among the forms that this module may use if there is any.
+  for (const forms of [allForms.filter((form) => context.allows(form.gate)), allForms]) {
+    const fits = (parts: readonly string[]): boolean => forms.some((form) => fitsSlots(form, parts));
+    const choices = [...choicesOf(forms)];
+    const typesLast = [...tokens.filter((token) => !isPtxType(token)), ...tokens.filter(isPtxType)];
+    if (fits(typesLast)) return `the type comes last here; did you mean ${spell(typesLast)}?`;
+
+    const additions = choices.filter((choice) => fits(isPtxType(choice) ? [...tokens, choice] : [choice, ...tokens]));
+    if (additions.length > 0) return `${spell(tokens)} is incomplete; it needs ${dotted(additions)}`;
+
+    // A stray or wrong modifier is likelier than a wrong type.
+    for (const token of new Set(stranger === undefined ? typesLast : [stranger])) {
+      const index = tokens.lastIndexOf(token);
+      const edited = (...replacement: string[]): string[] =>
+        tokens.flatMap((it, at) => (at === index ? replacement : it));
+      if (fits(edited())) return `${spell(edited())} does not take .${token}`;
+      const others = choices.filter((choice) => isPtxType(choice) === isPtxType(token) && fits(edited(choice)));
+      if (others.length > 0) return `${spell(tokens)} cannot have .${token}; in its place use ${dotted(others)}`;
+    }
+  }
+  if (stranger !== undefined) return `${opcode} has no modifier .${stranger}`;
+  return `${spell(tokens)} is no form of ${opcode}; the nearest is ${nearestForm(allForms, tokens).syntax.split(" ")[0]}`;
+}
+
+function choicesOf(forms: readonly Form[]): Set<string> {
+  return new Set(forms.flatMap((form) => form.slots.flatMap((slot) => slot.choices)));
+}
+
+function dotted(choices: readonly string[]): string {
+  const names = choices.map((choice) => `.${choice}`);
+  return names.length > MOST_LISTED ? `one of ${names.slice(0, MOST_LISTED).join(", ")} and others` : listOf(names);
+}
+
+function nearestForm(forms: readonly Form[], tokens: readonly string[]): Form {
+  const score = (form: Form): number => {
+    const choices = choicesOf([form]);
+    return tokens.filter((token) => choices.has(token)).length;
+  };
+  return forms.reduce((best, form) => (score(form) > score(best) ? form : best));
+}
+
+export function explainOperandCount(node: InstructionNode, matches: readonly Match[]): string {
+  const mnemonic = [node.opcode, ...node.modifiers].join(".");
+  const counts = [...new Set(matches.map((match) => match.operands.length))].sort((a, b) => a - b);
+  const takes = `${listOf(counts.map(String))} operand${counts.at(-1) === 1 ? "" : "s"}`;
+  const usage = `${mnemonic} ${matches[0].operands.map(describeOperand).join(", ")}`.trimEnd();
+  return `${mnemonic} takes ${takes}, not ${node.operands.length}: ${usage};`;
+}
+
+function describeOperand({ name, role, lengths }: OperandRule): string {
+  if (role === "address" || role === "image") return `[${name}]`;
+  return lengths ? `{${name}...}` : name;
+}

@@ -1,0 +1,113 @@
+import { isPtxType, PTX_TYPES, type PtxType, type StateSpace } from "../types.ts";
+import type { Form, OperandPattern } from "./form.ts";
+import { type Gate, gate } from "./gate.ts";
+
+/** An operand pattern with everything that the mnemonic decides filled in. */
+export interface OperandRule extends Omit<OperandPattern, "type" | "lengths" | "coordinates"> {
+  readonly type: PtxType;
+  /** Absent for a scalar. */
+  readonly lengths?: readonly number[];
+  /** Of an address; absent when it is generic. "tensor" is tensor memory, or a tensor map. */
+  readonly space?: StateSpace | "tensor";
+  readonly coordinates?: OperandRule;
+}
+
+export interface Need {
+  /** What brings the gate, such as "atom.shared". */
+  readonly subject: string;
+  readonly gate: Gate;
+}
+
+/** A form as one mnemonic spells it, with one list of operands. */
+export interface Match {
+  readonly form: Form;
+  readonly modifiers: readonly string[];
+  readonly types: readonly PtxType[];
+  readonly operands: readonly OperandRule[];
+  readonly needs: readonly Need[];
+}
+
+/** These pick the part of a product, and ptxas takes them only ahead of the type. */
+const BEFORE_TYPE = new Set(["lo", "hi", "wide"]);
+const SPACES = new Set(["global", "const", "shared", "local", "param"]);
+
+/** Modifiers go in any order, each to the first free slot that takes it. Types keep their order. */
+export function fitsSlots(form: Form, tokens: readonly string[]): boolean {
+  const { slots } = form;
+  if (tokens.length > slots.length) return false;
+  const filled = slots.map(() => false);
+  let sawType = false;
+  for (const token of tokens) {
+    const isType = isPtxType(token);
+    const index = slots.findIndex((slot, at) => !filled[at] && (isType ? slot.isType : slot.choices.includes(token)));
+    if (index < 0 || !slots[index].choices.includes(token)) return false;
+    if (sawType && BEFORE_TYPE.has(token) && slots[index].choices.every((choice) => BEFORE_TYPE.has(choice)))
+      return false;
+    sawType ||= isType;
+    filled[index] = true;
+  }
+  return slots.every((slot, index) => filled[index] || slot.optional);
+}
+
+/** The matches of a form whose slots the tokens fit. */
+export function matchesOf(form: Form, tokens: readonly string[]): Match[] {
+  const types = tokens.filter(isPtxType);
+  const modifiers = tokens.filter((token) => !isPtxType(token));
+  const spaces = modifiers.map((modifier) => modifier.split("::")[0]).filter((name) => SPACES.has(name));
+  return form.operandLists().map((list) => {
+    const unclaimed = [...spaces];
+    const present = list.filter(({ onlyWith }) => onlyWith === undefined || modifiers.includes(onlyWith));
+    const operands = present.map((pattern) => ruleFor(pattern, { types, modifiers, unclaimed }));
+    const features = new Set([...tokens.map((token) => `.${token}`), ...operands.map((operand) => operand.name)]);
+    if (spaces.length === 0) features.add("generic");
+    return { form, modifiers, types, operands, needs: needsOf(form, tokens, features) };
+  });
+}
+
+interface Spelling {
+  readonly types: readonly PtxType[];
+  readonly modifiers: readonly string[];
+  /** State spaces go to the addresses in order. */
+  readonly unclaimed: string[];
+}
+
+function ruleFor(pattern: OperandPattern, spelling: Spelling): OperandRule {
+  const { role, type, lengths, coordinates } = pattern;
+  let space: string | undefined;
+  if (role === "address" || type === "tensormap") {
+    const named = type === "" || type === "tensormap" ? spelling.unclaimed.shift() : type;
+    space = type === "tensormap" ? "tensor" : named;
+  }
+  return {
+    ...pattern,
+    type: typeOf(type, spelling.types),
+    lengths: typeof lengths === "string" ? lengthFrom(lengths, spelling.modifiers) : lengths,
+    space: space as OperandRule["space"],
+    coordinates: coordinates && ruleFor(coordinates, spelling),
+  };
+}
+
+function typeOf(text: string, types: readonly PtxType[]): PtxType {
+  if (isPtxType(text)) return text;
+  if (text === "wide") return `${types[0][0]}${PTX_TYPES[types[0]].bits * 2}` as PtxType;
+  return types[Number(text) - 1] ?? "b64";
+}
+
+function lengthFrom(letter: string, modifiers: readonly string[]): number[] | undefined {
+  const modifier = modifiers.find((name) => name[0] === letter && /^.\d+$/.test(name));
+  return modifier === undefined ? undefined : [Number(modifier.slice(1))];
+}
+
+function needsOf(form: Form, tokens: readonly string[], features: ReadonlySet<string>): Need[] {
+  const needs: Need[] = [{ subject: [form.opcode, ...tokens].join("."), gate: form.gate }];
+  for (const [key, text] of form.gates.flatMap((gates) => Object.entries(gates))) {
+    const feature = key.split(" ").find((alternative) => alternative.split("+").every((part) => features.has(part)));
+    if (feature !== undefined) needs.push({ subject: describe(form.name, feature), gate: gate(text) });
+  }
+  return needs;
+}
+
+function describe(name: string, feature: string): string {
+  if (feature === "generic") return `${name} without a state space`;
+  return feature.startsWith(".") ? name + feature.replaceAll("+", "") : `${name} with a ${feature} operand`;
+}

@@ -65,7 +65,7 @@ export class DeviceBuffer extends Owner {
     return new DeviceBuffer(lease, { address: allocation.address, byteLength }, true);
   }
 
-  /** Valid as an argument or inside other data. Once it has been read, the memory is not freed by garbage collection. */
+  /** Valid as an argument or inside other data. Once it has been read, garbage collection spares the memory. */
   get address(): bigint {
     this.checkUsable("the buffer");
     this.#lease.core.pinned.add(this.#lease);

@@ -37,7 +37,7 @@ function parseMetadata(metadata: TritonMetadata | string): TritonMetadata {
   throw invalidValue(`Triton's metadata is an object with num_warps; got ${describeValue(parsed)} without it`);
 }
 
-/** A Triton kernel, launched as in Python: with a grid of programs and its own arguments. The metadata gives the rest. */
+/** A Triton kernel, launched as in Python with a grid and its own arguments. The metadata gives the rest. */
 export class TritonKernel {
   readonly entry: JittedFunction;
   readonly #config: Pick<LaunchConfig, FromMetadata>;

@@ -10,7 +10,7 @@ export function disposedError(what: string): CudaException {
   return new CudaException("CUDA_ERROR_INVALID_HANDLE", `${what} has been disposed`);
 }
 
-/** The hold on a backend resource. It ends when released, when its context is disposed, or when nothing refers to it. */
+/** The hold on a backend resource. It ends when released, when its context is disposed, or once it is garbage. */
 export class Lease<Held extends Resource = Resource> {
   readonly core: ContextCore;
   /** The device memory that callers can reach through it. */

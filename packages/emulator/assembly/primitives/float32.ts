@@ -1,5 +1,14 @@
 import { Rounding } from "../../generated/abi";
-import { canonical, flushed, flushedProduct, fusedNearest, fusedRounded, isNaNF32, mayHaveUnderflowed, zeroWhere } from "../math/single";
+import {
+  canonical,
+  flushed,
+  flushedProduct,
+  fusedNearest,
+  fusedRounded,
+  isNaNF32,
+  mayHaveUnderflowed,
+  zeroWhere,
+} from "../math/single";
 
 export function addF32(a: v128, b: v128): v128 {
   return canonical(f32x4.add(a, b));

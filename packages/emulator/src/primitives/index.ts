@@ -1,7 +1,11 @@
+import { approximate } from "./approximate.ts";
 import { bits } from "./bits.ts";
 import { collective } from "./collective.ts";
 import { control } from "./control.ts";
+import { convert } from "./convert.ts";
 import type { Primitive } from "./define.ts";
+import { float32 } from "./float32.ts";
+import { float64 } from "./float64.ts";
 import { integer } from "./integer.ts";
 import { memory } from "./memory.ts";
 import { special } from "./special.ts";
@@ -13,6 +17,10 @@ const FAMILIES: readonly Record<string, Primitive>[] = [
   special,
   bits,
   integer,
+  float32,
+  float64,
+  convert,
+  approximate,
   // A new family goes here.
 ];
 

@@ -155,7 +155,8 @@ class Conversion {
 
   private toNarrow(value: Value, format: NarrowFormat): Value {
     const { lower, words } = this;
-    const single = value.length === 2 ? new Floats(lower, { wide: false, rounding: Rounding.odd }).fromF64(value) : value;
+    const single =
+      value.length === 2 ? new Floats(lower, { wide: false, rounding: Rounding.odd }).fromF64(value) : value;
     const code = encodeNarrow(lower, this.keptFinite(single, format), format, this.rounding);
     if (this.from !== "f64") return code;
     // The NaN of an f64 keeps its sign and leading payload.

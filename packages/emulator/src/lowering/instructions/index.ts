@@ -1,10 +1,16 @@
 import type { Instruction } from "@ptxkit/parser";
 import type { Lowering, Lowerings } from "../lowerer.ts";
+import { arithmetic } from "./arithmetic.ts";
 import { atomics } from "./atomics.ts";
+import { bitFields } from "./bit-fields.ts";
 import { calls } from "./calls.ts";
+import { comparison } from "./comparison.ts";
+import { conversion } from "./conversion.ts";
 import { dataMovement } from "./data-movement.ts";
 import { loadsAndStores } from "./loads-and-stores.ts";
+import { logicAndShift } from "./logic-and-shift.ts";
 import { synchronization } from "./synchronization.ts";
+import { video } from "./video.ts";
 
 const FAMILIES: readonly Lowerings[] = [
   atomics,
@@ -12,6 +18,12 @@ const FAMILIES: readonly Lowerings[] = [
   dataMovement,
   loadsAndStores,
   synchronization,
+  arithmetic,
+  bitFields,
+  comparison,
+  conversion,
+  logicAndShift,
+  video,
   // A new family goes here.
 ];
 

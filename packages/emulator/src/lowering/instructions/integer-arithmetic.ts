@@ -4,8 +4,8 @@ import { PTX_TYPES } from "@ptxkit/parser";
 import type { Value } from "../../ir/ir.ts";
 import { integer } from "../../primitives/integer.ts";
 import type { Lowerer, Lowerings } from "../lowerer.ts";
-import { Integers, isSigned } from "../math/integers.ts";
 import { type IntegerOperation, onIntegers } from "../math/integer-operands.ts";
+import { Integers, isSigned } from "../math/integers.ts";
 
 /** The half of a * b that `.lo` or `.hi` names, or all of it for `.wide`. */
 export function product(lower: Lowerer, integers: Integers, a: Value, b: Value): Value {

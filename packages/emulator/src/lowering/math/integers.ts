@@ -26,7 +26,12 @@ const LESS_OR_EQUAL: Variants = [
   integer.lessOrEqualS64,
 ];
 const SHIFT_RIGHT: Variants = [bits.shiftRightU32, bits.shiftRightS32, bits.shiftRightU64, bits.shiftRightS64];
-const SHIFT_RIGHT_BY: Variants = [bits.shiftRightByU32, bits.shiftRightByS32, bits.shiftRightByU64, bits.shiftRightByS64];
+const SHIFT_RIGHT_BY: Variants = [
+  bits.shiftRightByU32,
+  bits.shiftRightByS32,
+  bits.shiftRightByU64,
+  bits.shiftRightByS64,
+];
 
 export function isSigned(type: PtxType): boolean {
   return PTX_TYPES[type].kind === "signed";

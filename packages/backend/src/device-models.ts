@@ -155,6 +155,7 @@ const FIGURES = {
   12: { ...GT200, multiprocessorCount: 12, demotesF64: true },
   13: GT200,
   20: FERMI,
+  21: { ...FERMI, multiprocessorCount: 7 },
   30: { ...KEPLER, multiprocessorCount: 8, maxRegistersPerThread: 63 },
   32: { ...KEPLER, multiprocessorCount: 1 },
   35: KEPLER,

@@ -8,7 +8,14 @@ import {
   ERROR_CODES,
   invalidValue,
 } from "@ptxkit/backend";
-import { type CheckedModule, checkPtx, type Diagnostic, formatDiagnostic, readInterface } from "@ptxkit/parser";
+import {
+  type CheckedModule,
+  checkPtx,
+  type Diagnostic,
+  formatDiagnostic,
+  PtxInputError,
+  readInterface,
+} from "@ptxkit/parser";
 import type { ContextCore } from "../runtime/context-core.ts";
 import { checkInteger, checkOptions } from "../validation.ts";
 import { JitException, type JitResult } from "./jit-result.ts";
@@ -85,7 +92,7 @@ class Compilation {
   }
 
   run(source: PtxSource): JitResult {
-    const image = readSource(source, !this.#isEmulated);
+    const image = this.#read(source);
     if (typeof image !== "string") {
       if (!this.#tuning.isEmpty) throw invalidValue("tuning needs PTX: a cubin or a fatbin is compiled already");
       return this.#load(image, undefined, undefined);
@@ -93,12 +100,21 @@ class Compilation {
     this.#ptx = image;
     if (!this.#tuning.isEmpty) this.#tune();
     const checked = this.#check();
-    const declared = checked ?? readInterface(this.#ptx, { file: this.#file }).module;
     if (this.#isEmulated) this.#refuse(this.#diagnostics.filter(isError));
+    const declared = checked ?? readInterface(this.#ptx, { file: this.#file }).module;
     const explicitModel = this.#target ?? this.#core.settings.arch;
     if (declared && explicitModel) this.#refuse(checkTarget(declared, explicitModel));
     if (declared && (explicitModel || this.#isEmulated)) this.#refuse(checkLimits(declared, this.#model));
     return this.#load(this.#ptx, checked, declared);
+  }
+
+  #read(source: PtxSource): string | Uint8Array {
+    try {
+      return readSource(source, !this.#isEmulated);
+    } catch (error) {
+      if (error instanceof PtxInputError) this.#refuse([loadError(this.#file, "not-ptx", error.message)]);
+      throw error;
+    }
   }
 
   #check(): CheckedModule | undefined {
@@ -108,12 +124,9 @@ class Compilation {
   }
 
   #tune(): void {
-    const { module } = readInterface(this.#ptx, { file: this.#file });
-    if (!module) {
-      this.#check();
-      this.#refuse(this.#diagnostics.filter(isError));
-      return;
-    }
+    const { module, entries, diagnostics } = readInterface(this.#ptx, { file: this.#file });
+    this.#refuse(diagnostics);
+    if (!module) return;
     const conflicts = module.functions
       .filter(({ isEntry }) => isEntry)
       .flatMap(({ name, tuning, position }) =>
@@ -122,7 +135,7 @@ class Compilation {
         ),
       );
     this.#refuse(conflicts);
-    this.#ptx = spliceTuning(module, this.#tuning);
+    this.#ptx = spliceTuning(module, entries, this.#tuning);
     this.#notes.push(...notesOnUnwritten(module.version, this.#tuning));
   }
 

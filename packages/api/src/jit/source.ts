@@ -5,7 +5,7 @@ import { type HostData, toBytes } from "../device-buffer.ts";
 /** PTX as text, as a file's bytes, or from the builder. On `cuda`, the bytes may also be a cubin or a fatbin. */
 export type PtxSource = string | HostData | { renderPtx(): string };
 
-/** The first word of an ELF file and of a fatbin. */
+/** The first word of an ELF file, and of a fatbin. */
 const BINARY_MAGICS = [0x464c457f, 0xba55ed50];
 
 function isBinary(bytes: Uint8Array): boolean {

@@ -1,7 +1,7 @@
 // Writes tuning into PTX text without moving a line, so that every later message still points at the caller's file.
 
-import type { CheckedModule, TuningDirectives } from "@ptxkit/parser";
-import { formatTuningValue, type JitTuning, TUNING_NAMES, type TuningName, tighten } from "./tuning.ts";
+import type { CheckedModule, Dim3, EntrySite, TuningDirectives } from "@ptxkit/parser";
+import { formatTuningValue, type JitTuning, TUNING_NAMES, type TuningName } from "./tuning.ts";
 
 /** The versions, times ten, that have each directive. Raising `.version` instead could make old PTX illegal. */
 const VERSIONS: Record<TuningName, { readonly first: number; readonly last?: number }> = {
@@ -34,81 +34,40 @@ export function notesOnUnwritten(version: number, tuning: JitTuning): string[] {
   });
 }
 
-function spell(directives: TuningDirectives, version: number): string {
-  // A bound is the nearest that an older version comes to an exact block.
-  const spelt = versionHas(version, "reqntid")
-    ? directives
-    : { ...directives, maxntid: directives.reqntid ?? directives.maxntid };
-  let text = "";
+/** The directives to write into an entry that has `own`. */
+function additions(own: TuningDirectives, tuning: JitTuning, version: number): Map<TuningName, number | Dim3> {
+  const added = new Map<TuningName, number | Dim3>();
   for (const name of TUNING_NAMES) {
-    const value = spelt[name];
-    if (value === undefined || !versionHas(version, name)) continue;
-    text += `.${name} ${typeof value === "number" ? value : `${value.x}, ${value.y}, ${value.z}`} `;
+    const value = tuning[name];
+    // A bound is the nearest that an older version comes to an exact block.
+    const spelt = name === "reqntid" && !versionHas(version, name) ? "maxntid" : name;
+    const isImplied = name === "maxntid" && own.reqntid !== undefined;
+    if (value !== undefined && !isImplied && versionHas(version, spelt)) added.set(spelt, value);
   }
-  return text;
+  return added;
 }
 
-interface Token {
-  readonly text: string;
-  readonly offset: number;
+function spell([name, value]: [TuningName, number | Dim3]): string {
+  return ` .${name} ${typeof value === "number" ? value : `${value.x}, ${value.y}, ${value.z}`}`;
 }
 
-/** Comments and strings are matched only to be passed over. */
-const TOKEN = /\/\/[^\n]*|\/\*[\s\S]*?\*\/|"[^"\n]*"|\.?[\w$%]+|[{;,]/g;
-
-interface EntryHeader {
-  readonly name: string;
-  /** The entry's own tuning directives, with their operands. */
-  readonly directives: Token[];
-  /** The brace that opens the body. */
-  readonly brace: Token;
-}
-
-function* entryHeaders(text: string): Generator<EntryHeader> {
-  let header: Token[] | undefined;
-  let isInPragma = false;
-  for (const { 0: word, index: offset } of text.matchAll(TOKEN)) {
-    const token = { text: word, offset };
-    if (word === ".entry") {
-      header = [];
-    } else if (!header || word.startsWith("/")) {
-      // Nothing outside a header matters.
-    } else if (word === "{") {
-      yield { name: header[0].text, directives: tuningTokens(header), brace: token };
-      header = undefined;
-    } else if (word === ";" && !isInPragma) {
-      header = undefined;
-    } else {
-      isInPragma = word === ".pragma" || (isInPragma && word !== ";");
-      header.push(token);
-    }
-  }
-}
-
-function tuningTokens(header: readonly Token[]): Token[] {
-  let isInTuning = false;
-  return header.filter(({ text }) => {
-    if (text.startsWith(".")) isInTuning = TUNING_NAMES.has(text.slice(1) as TuningName);
-    return isInTuning;
-  });
-}
-
-/** Blanks each entry's own directives, and writes the tightened ones in front of its body. */
-export function spliceTuning(module: CheckedModule, tuning: JitTuning): string {
+/** Writes the new directives after each entry's parameters, and blanks those that they replace. */
+export function spliceTuning(module: CheckedModule, sites: readonly EntrySite[], tuning: JitTuning): string {
   const { text, version } = module;
-  const entries = new Map(module.functions.map((entry) => [entry.name, entry]));
+  const declared = new Map(module.functions.map((entry) => [entry.name, entry.tuning]));
   let spliced = "";
   let copiedTo = 0;
-  for (const { name, directives, brace } of entryHeaders(text)) {
-    const spelt = spell(tighten(entries.get(name)?.tuning ?? {}, tuning), version);
-    if (spelt === "") continue;
-    for (const token of directives) {
-      spliced += text.slice(copiedTo, token.offset) + " ".repeat(token.text.length);
-      copiedTo = token.offset + token.text.length;
+  for (const { name, directiveOffset, directives } of sites) {
+    const added = additions(declared.get(name) ?? {}, tuning, version);
+    spliced += text.slice(copiedTo, directiveOffset) + [...added].map(spell).join("");
+    if (added.size > 0 && /\S/.test(text[directiveOffset])) spliced += " ";
+    copiedTo = directiveOffset;
+    for (const { name: own, start, end } of directives) {
+      const isReplaced = added.has(own as TuningName) || (own === "maxntid" && added.has("reqntid"));
+      if (!isReplaced) continue;
+      spliced += text.slice(copiedTo, start) + text.slice(start, end).replace(/[^\n]/g, " ");
+      copiedTo = end;
     }
-    const gap = /\s/.test(text[brace.offset - 1]) ? "" : " ";
-    spliced += text.slice(copiedTo, brace.offset) + gap + spelt;
-    copiedTo = brace.offset;
   }
   return spliced + text.slice(copiedTo);
 }

@@ -15,5 +15,6 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: "check", summary: "validate PTX without running it", load: () => import("./commands/check.ts") },
   { name: "compile", summary: "compile CUDA C++ to PTX", load: () => import("./commands/compile.ts") },
   { name: "diff", summary: "compare two backends or device models", load: () => import("./commands/diff.ts") },
+  { name: "devices", summary: "list the GPUs and their limits", load: () => import("./commands/devices.ts") },
   { name: "serve-cases", load: () => import("./commands/serve-cases.ts") },
 ];

@@ -85,6 +85,7 @@ int cuMemFree_v2(char *address) {
   size_t size = *(size_t *)(address - 4096);
   return wait_for_all(), used -= size, munmap(address - 4096, size + 4096);
 }
+int cuMemGetInfo_v2(size_t *left, size_t *total) { return *total = (size_t)TOTAL_MEMORY_MIB << 20, *left = *total - used, 0; }
 int cuMemHostAlloc(void **address, size_t size, u32 flags) { ENTER; return *address = make(size), 0; }
 int cuMemFreeHost(void *address) { ENTER; return wait_for_all(), destroy(address); }
 int cuMemGetAllocationGranularity(size_t *size, const int *properties, int option) { return *size = 2 << 20, 0; }

@@ -15,6 +15,7 @@ import { CudaDriver } from "./driver.ts";
 import { DriverImage } from "./image.ts";
 import * as transfers from "./memory/transfers.ts";
 import { DriverModule } from "./module.ts";
+import { NarrowModule } from "./narrow/narrow-module.ts";
 import { Owned, Owner } from "./ownership.ts";
 import { PrimaryContext } from "./primary-context.ts";
 import { DriverEvent, DriverStream, queueOf } from "./stream.ts";
@@ -75,6 +76,8 @@ class CudaBackend implements Backend {
   }
 
   loadModule(request: ModuleRequest): BackendModule {
+    const { checked } = request;
+    if (checked?.addressSize === 32) return NarrowModule.load(this.owner, request, checked, this.stdout);
     return new DriverModule(this.owner, request, this.stdout);
   }
 

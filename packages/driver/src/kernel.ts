@@ -5,7 +5,6 @@ import {
   type KernelAttributes,
   type LaunchRequest,
   layoutSize,
-  volume,
 } from "@ptxkit/backend";
 import { bindingError, check, cu, getInteger, succeedsUnless } from "./calls.ts";
 import { elapsedMs } from "./event-pool.ts";
@@ -80,9 +79,6 @@ export class DriverKernel implements BackendKernel {
     const primary = this.host.prepareLaunch(request);
     const queue = queueOf(stream);
     if (request.sharedBytes > this.dynamicSharedLimit) this.allowDynamicShared(request.sharedBytes);
-    if (request.cluster && volume(request.cluster) > primary.device.maxBlocksPerCluster) {
-      cu.cuFuncSetAttribute(this.handle, C.CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
-    }
     this.parameters.set(request.parameters);
     if (queue && queue.launches++ >= TIMED_LAUNCHES_PER_BURST && !request.timed) {
       this.enqueue(request, queue.use());

@@ -18,7 +18,7 @@ import { stringAt } from "./raw/library.ts";
 
 export type GlobalVariable = NonNullable<ReturnType<BackendModule["findGlobal"]>>;
 
-export function findDriverGlobal(module: bigint, name: string): GlobalVariable | undefined {
+function findDriverGlobal(module: bigint, name: string): GlobalVariable | undefined {
   const [address, size] = [new BigUint64Array(1), new BigUint64Array(1)];
   if (name === "" || name.includes("\0")) return undefined;
   if (!succeedsUnless("CUDA_ERROR_NOT_FOUND", "cuModuleGetGlobal_v2", address, size, module, name)) return undefined;
@@ -42,16 +42,17 @@ function findKernels(host: KernelHost, module: bigint, checked: CheckedModule | 
   });
 }
 
-function unload(handle: bigint, boundImages: Map<string, Lease>): void {
+function unload(handle: bigint, held: Map<string, Lease>): void {
   cu.cuModuleUnload(handle);
-  for (const lease of boundImages.values()) lease.drop();
+  for (const lease of held.values()) lease.drop();
 }
 
 export class DriverModule extends Owned implements BackendModule, KernelHost {
   readonly handle: bigint;
-  readonly infoLog: string;
+  infoLog: string;
   readonly kernels: readonly BackendKernel[];
-  private readonly boundImages: Map<string, Lease>;
+  /** What lives as long as the module does: each bound image, under the name of its reference. */
+  protected readonly held: Map<string, Lease>;
   private readonly mayPrint: boolean;
 
   constructor(
@@ -61,11 +62,11 @@ export class DriverModule extends Owned implements BackendModule, KernelHost {
   ) {
     const primary = owner.enter();
     const { handle, infoLog } = primary.withRoom(compile.bind(undefined, request.image, request));
-    const boundImages = new Map<string, Lease>();
-    super(owner, "module", unload.bind(undefined, handle, boundImages));
+    const held = new Map<string, Lease>();
+    super(owner, "module", unload.bind(undefined, handle, held));
     this.handle = handle;
     this.infoLog = infoLog;
-    this.boundImages = boundImages;
+    this.held = held;
     this.mayPrint = typeof request.image !== "string" || request.image.includes("vprintf");
     try {
       this.kernels = findKernels(this, handle, request.checked);
@@ -83,8 +84,8 @@ export class DriverModule extends Owned implements BackendModule, KernelHost {
   bindImage(name: string, image: BackendImage): void {
     this.enter();
     (image as DriverImage).bind(this.handle, name);
-    const previous = this.boundImages.get(name);
-    this.boundImages.set(name, (image as DriverImage).lease.share());
+    const previous = this.held.get(name);
+    this.held.set(name, (image as DriverImage).lease.share());
     previous?.drop();
   }
 

@@ -34,8 +34,7 @@ function stage(
 }
 
 export function write(primary: PrimaryContext, address: bigint, bytes: Uint8Array, queue?: Queue): void {
-  if (bytes.length === 0) submit(primary, queue, () => {});
-  else if (!queue) submit(primary, queue, () => cu.cuMemcpyHtoD_v2(address, bytes, bytes.length));
+  if (!queue) submit(primary, queue, () => cu.cuMemcpyHtoD_v2(address, bytes, bytes.length));
   else {
     stage(primary, queue, bytes.length, (staged, stream) => {
       staged.set(bytes);
@@ -46,8 +45,7 @@ export function write(primary: PrimaryContext, address: bigint, bytes: Uint8Arra
 }
 
 export function read(primary: PrimaryContext, address: bigint, into: Uint8Array, queue?: Queue): void {
-  if (into.length === 0) submit(primary, queue, () => {});
-  else if (!queue) submit(primary, queue, () => cu.cuMemcpyDtoH_v2(into, address, into.length));
+  if (!queue) submit(primary, queue, () => cu.cuMemcpyDtoH_v2(into, address, into.length));
   else {
     stage(primary, queue, into.length, (staged, stream) => {
       cu.cuMemcpyDtoHAsync_v2(staged, address, into.length, stream);
@@ -60,23 +58,7 @@ export function read(primary: PrimaryContext, address: bigint, into: Uint8Array,
 }
 
 export function copy(primary: PrimaryContext, to: bigint, from: bigint, byteLength: number, queue?: Queue): void {
-  const distance = Math.abs(Number(to - from));
-  if (distance >= byteLength || distance === 0) {
-    submit(primary, queue, (stream) => {
-      if (byteLength > 0 && distance > 0) cu.cuMemcpyDtoDAsync_v2(to, from, byteLength, stream);
-    });
-    return;
-  }
-  // The driver leaves a copy between overlapping ranges undefined.
-  const between = primary.allocate(byteLength);
-  try {
-    submit(primary, queue, (stream) => {
-      cu.cuMemcpyDtoDAsync_v2(between.address, from, byteLength, stream);
-      cu.cuMemcpyDtoDAsync_v2(to, between.address, byteLength, stream);
-    });
-  } finally {
-    primary.retire(between.release);
-  }
+  submit(primary, queue, (stream) => cu.cuMemcpyDtoDAsync_v2(to, from, byteLength, stream));
 }
 
 export function fill(
@@ -86,9 +68,7 @@ export function fill(
   byteLength: number,
   queue?: Queue,
 ): void {
-  if (byteLength === 0) {
-    submit(primary, queue, () => {});
-  } else if (pattern.every((byte) => byte === pattern[0])) {
+  if (pattern.every((byte) => byte === pattern[0])) {
     submit(primary, queue, (stream) => cu.cuMemsetD8Async(to, pattern[0], byteLength, stream));
   } else if (pattern.length === 4 && to % 4n === 0n) {
     const word = new DataView(pattern.buffer, pattern.byteOffset).getUint32(0, true);

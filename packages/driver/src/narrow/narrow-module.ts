@@ -1,0 +1,101 @@
+import { alignUp, CudaException, type LaunchRequest, type ModuleRequest } from "@ptxkit/backend";
+import type { CheckedModule } from "@ptxkit/parser";
+import type { OutputSink } from "../device-output.ts";
+import type { Extent } from "../memory/heap.ts";
+import { copy, fill, write } from "../memory/transfers.ts";
+import type { AddressWindow } from "../memory/window.ts";
+import { DriverModule, type GlobalVariable } from "../module.ts";
+import { Lease, type Owner } from "../ownership.ts";
+import type { PrimaryContext } from "../primary-context.ts";
+import { layoutModuleMemory, type ModuleMemory, widenModule } from "./rewrite.ts";
+import { initialBytes, variablesOf } from "./variables.ts";
+
+const REWRITE_NOTE = "ptxkit info    : the module has 32-bit pointers, and was rewritten for this 64-bit driver";
+/** No reference can have this name. */
+const OWN_MEMORY = "(variables)";
+
+function outOfReach(what: string): CudaException {
+  const message = `${what} lies outside the 3.5 GiB that a 32-bit module can address; dispose of other buffers first`;
+  return new CudaException("CUDA_ERROR_OUT_OF_MEMORY", message);
+}
+
+function lowWord(address: bigint): number {
+  return Number(BigInt.asUintN(32, address));
+}
+
+/** A module with 32-bit pointers. */
+export class NarrowModule extends DriverModule {
+  private readonly globals = new Map<string, GlobalVariable>();
+
+  static load(owner: Owner, request: ModuleRequest, checked: CheckedModule, stdout: OutputSink): NarrowModule {
+    const primary = owner.enter();
+    const { window } = primary;
+    if (!window) {
+      const message = "a module with 32-bit pointers needs virtual memory management, which this device does not offer";
+      throw new CudaException("CUDA_ERROR_NOT_SUPPORTED", message);
+    }
+    const alignment = variablesOf(checked).reduce((most, variable) => Math.max(most, variable.alignment), 512);
+    const block = primary.allocate(layoutModuleMemory(checked, 0).end + alignment);
+    const memory = layoutModuleMemory(checked, alignUp(lowWord(block.address), alignment));
+    let module: NarrowModule;
+    try {
+      if (!window.contains(block.address)) throw outOfReach("the memory for its variables");
+      const image = widenModule(checked, memory, window.highWord);
+      module = new NarrowModule(owner, { ...request, image }, stdout, window);
+    } catch (error) {
+      block.release();
+      throw error;
+    }
+    module.held.set(OWN_MEMORY, new Lease(owner.leases, primary, block.release));
+    try {
+      module.initialize(checked, memory, block);
+    } catch (error) {
+      module.dispose();
+      throw error;
+    }
+    return module;
+  }
+
+  private constructor(
+    owner: Owner,
+    request: ModuleRequest,
+    stdout: OutputSink,
+    private readonly window: AddressWindow,
+  ) {
+    super(owner, request, stdout);
+    this.infoLog = `${REWRITE_NOTE}\n${this.infoLog}`.trimEnd();
+  }
+
+  override findGlobal(name: string): GlobalVariable | undefined {
+    this.enter();
+    return this.globals.get(name) ?? super.findGlobal(name);
+  }
+
+  override prepareLaunch(request: LaunchRequest): PrimaryContext {
+    for (const { address, label } of request.pointers) {
+      if (address !== 0n && !this.window.contains(address)) throw outOfReach(label);
+    }
+    return super.prepareLaunch(request);
+  }
+
+  private initialize(checked: CheckedModule, { slots }: ModuleMemory, block: Extent): void {
+    const primary = this.enter();
+    const named = new Set(checked.variables);
+    fill(primary, block.address, Uint8Array.of(0), block.byteLength);
+    for (const [variable, slot] of slots) {
+      const { name, byteSize } = variable;
+      const address = block.address + BigInt(slot - lowWord(block.address));
+      const bytes = initialBytes(variable, slots);
+      if (!bytes) copy(primary, address, this.driverCopyOf(name), byteSize);
+      else if (bytes.length > 0) write(primary, address, bytes);
+      if (named.has(variable)) this.globals.set(name, { address, byteLength: byteSize });
+    }
+  }
+
+  private driverCopyOf(name: string): bigint {
+    const original = super.findGlobal(name);
+    if (original) return original.address;
+    const message = `the driver does not show how it initialised ${name}; declare that variable at module scope`;
+    throw new CudaException("CUDA_ERROR_NOT_SUPPORTED", message);
+  }
+}

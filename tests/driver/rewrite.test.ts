@@ -1,0 +1,57 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { checkPtx } from "@ptxkit/parser";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { layoutModuleMemory, widenModule } from "../../packages/driver/src/narrow/rewrite.ts";
+import { hasProgram, here, scratch } from "./fake.ts";
+
+const filesIn = (folder, ending) =>
+  readdirSync(here(folder))
+    .filter((name) => name.endsWith(ending))
+    .map((name) => [name, readFileSync(here(`${folder}/${name}`), "utf8")]);
+
+const MODULES = [
+  ...filesIn("kernels", "-32.ptx"),
+  ...filesIn("../cases/legacy/32-bit", ".ptx"),
+  ...JSON.parse(readFileSync(here("../cases/legacy/32-bit-pointers.json"), "utf8")).cases.map((c) => [
+    c.name,
+    c.source,
+  ]),
+];
+
+function widen(text) {
+  const { module, diagnostics } = checkPtx(text);
+  assert.is(module?.addressSize, 32, JSON.stringify(diagnostics));
+  return widenModule(module, layoutModuleMemory(module, 0x1000_0000), 0x20);
+}
+
+test("a rewritten module is legal, has 64-bit pointers, and keeps its lines", () => {
+  const linesOfExits = (text) => text.split("\n").map((line) => /^\s*(ret|exit);/.test(line));
+  for (const [name, text] of MODULES) {
+    const wide = widen(text);
+    const { module, diagnostics } = checkPtx(wide);
+    assert.is(module?.addressSize, 64, `${name}: ${JSON.stringify(diagnostics)}`);
+    assert.equal(linesOfExits(wide), linesOfExits(text), name);
+  }
+});
+
+test("variables move to slots, and pointers to them follow", () => {
+  const wide = widen(Object.fromEntries(MODULES)["addresses-32.ptx"]);
+  assert.match(wide, "constPointers[2] = {0x10000008, fixed+0xfa000004}");
+  assert.match(wide, "table[4] = {twice, square, fixed+0xfa000000, 0x10000004}");
+});
+
+if (hasProgram("ptxas")) {
+  test("ptxas takes every rewritten module", () => {
+    for (const [name, text] of MODULES) {
+      writeFileSync(scratch("wide.ptx"), widen(text));
+      const { status, stderr } = spawnSync("ptxas", ["-arch=sm_90", scratch("wide.ptx"), "-o", scratch("wide.cubin")]);
+      assert.is(status, 0, `${name}: ${stderr}`);
+    }
+  });
+} else {
+  console.log("skipped: assembling the rewritten 32-bit modules needs ptxas");
+}
+
+test.run();

@@ -1,8 +1,10 @@
+export { type FormInfo, type InstructionInfo, type InstructionSample, listInstructions, summaryOf } from "./catalog.ts";
 export { checkPtx } from "./check/module.ts";
 export type * from "./checked.ts";
 export type * from "./diagnostic.ts";
 export { type EntrySite, type PtxInterface, readInterface } from "./interface.ts";
 export { PTX_LIMITS } from "./limits.ts";
+export { type Cause, type Requirements, requirementsOf } from "./requirements.ts";
 export { type ParseResult, parsePtx } from "./syntax/parse.ts";
 export { printPtx } from "./syntax/print.ts";
 export { type Span, tokenSpans } from "./syntax/tokens.ts";

@@ -1,7 +1,7 @@
 import { checkModule } from "./check/module.ts";
 import type { CheckResult } from "./checked.ts";
 import type { DirectiveNode, FunctionNode } from "./syntax/tree.ts";
-import { Reporter, type SourceOptions } from "./text/reporter.ts";
+import { MOST_TOLERATED_ERRORS, Reporter, type SourceOptions } from "./text/reporter.ts";
 
 /** Where a kernel's tuning directives stand in the text. */
 export interface EntrySite {
@@ -15,8 +15,6 @@ export interface EntrySite {
 export interface PtxInterface extends CheckResult {
   readonly entries: readonly EntrySite[];
 }
-
-const MOST_TOLERATED_ERRORS = 100_000;
 
 /**
  * Reads the header, variables and signatures even of PTX that `checkPtx` refuses, for when the driver is the judge.

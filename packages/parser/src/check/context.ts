@@ -65,10 +65,21 @@ export class Context {
   }
 
   /** Reports a feature that the header does not allow. The statement can still be checked. */
-  require(needed: Gate | string, subject: string, place: Place): boolean {
-    const wanted = typeof needed === "string" ? gate(needed) : needed;
-    if (!this.needs.has(wanted)) this.needs.set(wanted, { gate: wanted, subject, start: place.start });
-    if (this.allows(wanted)) return true;
+  require(needed: string, subject: string, place: Place): void {
+    this.requireAll([{ gate: gate(needed), subject }], place);
+  }
+
+  /** Of several unmet needs, only the greatest is reported. */
+  requireAll(needs: readonly Need[], place: Place): void {
+    let greatest: Need | undefined;
+    for (const need of needs) {
+      if (!this.needs.has(need.gate)) this.needs.set(need.gate, { ...need, start: place.start });
+      if (!this.allows(need.gate) && (!greatest || need.gate.version > greatest.gate.version)) greatest = need;
+    }
+    if (greatest) this.reportUnmet(greatest, place);
+  }
+
+  reportUnmet({ gate: wanted, subject }: Need, place: Place): void {
     const { version, architecture } = this.header;
     const lacksVersion = version < wanted.version;
     const lacksTarget = !allowsTarget(wanted, architecture);
@@ -81,7 +92,7 @@ export class Context {
       const until = listOf(ends.filter((end) => typeof end === "string"));
       const message = `${subject} is allowed only up to ${until}; this module is ${has} for ${architecture.name}`;
       this.reporter.error("retired", message, place.start);
-      return false;
+      return;
     }
     const wants = [];
     if (lacksVersion) wants.push(`PTX ${formatVersion(wanted.version)}`);
@@ -89,7 +100,6 @@ export class Context {
     const actual = [lacksVersion && `is ${has}`, lacksTarget && `targets ${architecture.name}`].filter(Boolean);
     const message = `${subject} needs ${wants.join(" and ")}; this module ${actual.join(" and ")}`;
     this.reporter.error(lacksVersion ? "version" : "target", message, place.start);
-    return false;
   }
 
   define(name: string, entity: Entity, place: Place): void {

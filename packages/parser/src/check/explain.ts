@@ -24,7 +24,8 @@ export function explainMnemonic(context: Context, { opcode, modifiers: tokens }:
   }
 
   // Look for one edit that mends it, among the forms that this module may use if there is any.
-  for (const forms of [allForms.filter((form) => context.allows(form.gate)), allForms]) {
+  const near = allForms.filter((form) => strangersTo(form, tokens) <= 1);
+  for (const forms of [near.filter((form) => context.allows(form.gate)), near]) {
     const fits = (parts: readonly string[]): boolean => forms.some((form) => fitsSlots(form, parts));
     const choices = [...choicesOf(forms)];
     const typesLast = [...tokens.filter((token) => !isPtxType(token)), ...tokens.filter(isPtxType)];
@@ -56,12 +57,13 @@ function dotted(choices: readonly string[]): string {
   return names.length > MOST_LISTED ? `one of ${names.slice(0, MOST_LISTED).join(", ")} and others` : listOf(names);
 }
 
+function strangersTo({ slots }: Form, tokens: readonly string[]): number {
+  return tokens.filter((token) => !slots.some((slot) => slot.choices.includes(token))).length;
+}
+
 function nearestForm(forms: readonly Form[], tokens: readonly string[]): Form {
-  const score = (form: Form): number => {
-    const choices = choicesOf([form]);
-    return tokens.filter((token) => choices.has(token)).length;
-  };
-  return forms.reduce((best, form) => (score(form) > score(best) ? form : best));
+  const counts = forms.map((form) => strangersTo(form, tokens));
+  return forms[counts.indexOf(Math.min(...counts))];
 }
 
 export function explainOperandCount(node: InstructionNode, matches: readonly Match[]): string {

@@ -17,9 +17,7 @@ const PAIRED_PREDICATE: ValueRule = { name: "p", role: "destination", type: "pre
 export function checkInstruction(context: Context, node: InstructionNode, source?: SourcePosition): Instruction {
   const guard = node.guard && (checkScalar(context, node.guard, GUARD) as RegisterOperand);
   const [match, operands] = chooseMatch(context, node);
-  for (const need of match.needs) {
-    if (!context.require(need.gate, need.subject, node)) break;
-  }
+  context.requireAll(match.needs, node);
   checkSpecialRules(context, node, match, operands);
   const { form, modifiers, types } = match;
   const position = context.reporter.positionOf(node.start);

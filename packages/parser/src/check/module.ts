@@ -2,6 +2,7 @@ import type { CheckedFunction, CheckedModule, CheckResult } from "../checked.ts"
 import { parseStatements } from "../syntax/parse.ts";
 import { printExpression } from "../syntax/print.ts";
 import type { DirectiveNode, FileNode, FunctionNode, Statement } from "../syntax/tree.ts";
+import { gate } from "../table/gate.ts";
 import { architectureNamed, formatVersion } from "../table/targets.ts";
 import { Reporter, type SourceOptions } from "../text/reporter.ts";
 import { BodyChecker, checkVerbatim } from "./body.ts";
@@ -104,12 +105,16 @@ class ModuleChecker {
   }
 
   private checkHeaderGates(node: DirectiveNode): void {
-    if (node.name === "address_size") this.context.require("2.3", ".address_size", node);
+    const { context } = this;
+    if (node.name === "address_size") context.require("2.3", ".address_size", node);
     if (node.name !== "target") return;
     for (const value of node.values) {
       const name = printExpression(value);
-      const since = TARGET_OPTIONS.get(name) ?? formatVersion(architectureNamed(name)?.version ?? 10);
-      this.context.require(since, `.target ${name}`, value);
+      const since = TARGET_OPTIONS.get(name);
+      if (since) context.require(since, `.target ${name}`, value);
+      // The architecture is the author's choice, and no need of the code.
+      const needed = gate(formatVersion(architectureNamed(name)?.version ?? 10));
+      if (!context.allows(needed)) context.reportUnmet({ gate: needed, subject: `.target ${name}` }, value);
     }
   }
 

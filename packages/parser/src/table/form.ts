@@ -47,6 +47,7 @@ export interface ValueRange {
 export interface Form {
   /** The manual's name for the instruction. */
   readonly name: string;
+  readonly summary: string;
   readonly opcode: string;
   readonly syntax: string;
   readonly slots: readonly Slot[];
@@ -74,6 +75,7 @@ function readForm(name: string, definition: InstructionDefinition, row: FormDefi
   // Modifiers that come and go together, such as {.xorsign.abs}, make two forms.
   return expand(mnemonic, /\{(\.[^.{}]+\.[^{}]+)\}/).map((variant) => ({
     name,
+    summary: definition.summary,
     opcode,
     syntax: `${variant} ${operands}`.trim(),
     slots: [...variant.matchAll(/(\{?)\.([^.{}]+)/g)].map(([, brace, list]) => {

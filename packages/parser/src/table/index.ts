@@ -10,7 +10,10 @@ import { FLOATING_POINT } from "./instructions/floating-point.ts";
 import { HALF_PRECISION } from "./instructions/half-precision.ts";
 import { INTEGER_ARITHMETIC } from "./instructions/integer-arithmetic.ts";
 import { WARP_MATRIX, WARPGROUP_MATRIX } from "./instructions/matrix.ts";
+import { MULTIMEM_ACCESS } from "./instructions/multimem.ts";
 import { SYNCHRONIZATION } from "./instructions/synchronization.ts";
+import { TENSOR_COPY } from "./instructions/tensor-copy.ts";
+import { TENSOR_CORE } from "./instructions/tensor-core.ts";
 import { SURFACES, TEXTURES } from "./instructions/textures.ts";
 import { VIDEO } from "./instructions/video.ts";
 
@@ -24,6 +27,8 @@ export const FAMILIES: readonly Family[] = [
   DATA_MOVEMENT,
   CONVERSION,
   ASYNC_COPY,
+  TENSOR_COPY,
+  MULTIMEM_ACCESS,
   TEXTURES,
   SURFACES,
   CONTROL_FLOW,
@@ -31,6 +36,7 @@ export const FAMILIES: readonly Family[] = [
   ATOMICS,
   WARP_MATRIX,
   WARPGROUP_MATRIX,
+  TENSOR_CORE,
   VIDEO,
   MISCELLANEOUS,
 ];

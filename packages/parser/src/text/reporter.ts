@@ -10,6 +10,9 @@ export interface SourceOptions {
 /** The offset of a problem that belongs to no line. */
 export const NOWHERE = -1;
 
+/** The error limit of readers that want what is left of a refused text. */
+export const MOST_TOLERATED_ERRORS = 100_000;
+
 const LONGEST_WORD = 200;
 
 /** Collects the diagnostics of one text, up to the limit. */

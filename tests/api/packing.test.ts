@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import * as api from "../../packages/api/src/index.ts";
+import { scalar } from "../../packages/api/src/values/scalars.ts";
 import { entry, HEADER } from "../contract/kernels.ts";
 import { holds, refuses } from "../contract/support.ts";
 import { record } from "./recorder.ts";
@@ -56,7 +57,7 @@ const { aggregate } = fc.letrec((tie) => ({
     { maxDepth: 3 },
     widths.chain((bits) =>
       fc.bigInt(0n, 2n ** BigInt(bits) - 1n).map((value) => ({
-        value: api[`u${bits}`](value),
+        value: scalar(`u${bits}`, value),
         bytes: littleEndian(value, bits / 8),
         alignment: bits / 8,
       })),

@@ -1,6 +1,6 @@
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { createContext } from "../../packages/api/src/index.ts";
+import { type CudaContext, createContext } from "../../packages/api/src/index.ts";
 import { assertClose, availableBackends, testOnBackends } from "../../packages/api/src/testing/index.ts";
 import { refuses } from "../contract/support.ts";
 
@@ -27,7 +27,7 @@ test("assertClose shows where and by how much", () => {
 
 test("testOnBackends defines a test for each backend, and disposes its context", async () => {
   const defined = new Map();
-  let used;
+  let used: CudaContext;
   const body = (context) => {
     used = context;
     throw new Error("mine");

@@ -1,0 +1,97 @@
+// Compares the emulator with a real GPU, on all cores. docs/exactness.md says how to run it and what it found.
+
+import { fork } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { type BackendName, createContext, type Engine } from "@ptxkit/api";
+import { kernelInput } from "../../tests/support/random-kernels/index.ts";
+import { type Check, count, type Findings, noFindings, type Options } from "./check.ts";
+import { formCheck } from "./forms.ts";
+import { INPUT_FILE, kernelCheck } from "./kernels.ts";
+import { sweepCheck } from "./sweeps.ts";
+
+const CHECKS = new Map([
+  ["forms", formCheck],
+  ["kernels", kernelCheck],
+  ["sweeps", sweepCheck],
+]);
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    out: { type: "string", default: "generated/agreement" },
+    filter: { type: "string", default: "" },
+    kernels: { type: "string", default: "20000" },
+    "first-seed": { type: "string", default: "0" },
+    processes: { type: "string", default: String(availableParallelism()) },
+    engine: { type: "string", default: "interpreter" },
+    reference: { type: "string", default: "cuda" },
+  },
+});
+
+const options: Options = {
+  filter: new RegExp(values.filter),
+  kernels: Number(values.kernels),
+  firstSeed: Number(values["first-seed"]),
+};
+
+function checkNamed(name: string): Check {
+  const create = CHECKS.get(name);
+  if (!create) throw new Error(`there is no check "${name}"; choose from ${[...CHECKS.keys()].join(", ")}`);
+  return create(options);
+}
+
+const checks = (positionals.length > 0 ? positionals : [...CHECKS.keys()]).map(checkNamed);
+const jobs = checks.flatMap((check) => Array.from({ length: check.jobCount }, (_, job) => ({ check, job })));
+
+function serveJobs(send: (findings: Findings) => void): void {
+  const contexts = {
+    emulator: createContext({ backend: "emulator", engine: values.engine as Engine }),
+    reference: createContext({ backend: values.reference as BackendName, engine: "interpreter" }),
+  };
+  process.on("message", (index: number) => send(jobs[index].check.run(jobs[index].job, contexts)));
+  send(noFindings());
+}
+
+/** Returns whether every job was done. */
+async function shareJobs(total: Findings): Promise<boolean> {
+  let next = 0;
+  const work = (): Promise<boolean> => {
+    const child = fork(process.argv[1], process.argv.slice(2));
+    child.on("message", (findings: Findings) => {
+      for (const [what, more] of Object.entries(findings.counts)) count(total, what, more);
+      total.differences.push(...findings.differences);
+      Object.assign(total.digests, findings.digests);
+      if (next < jobs.length) child.send(next++);
+      else child.disconnect();
+    });
+    return new Promise((resolve) => child.on("exit", (code) => resolve(code === 0)));
+  };
+  const outcomes = await Promise.all(Array.from({ length: Number(values.processes) }, work));
+  return outcomes.every(Boolean);
+}
+
+function report({ counts, differences, digests }: Findings): void {
+  const write = (name: string, contents: string | Uint8Array): void => writeFileSync(join(values.out, name), contents);
+  const lines = differences.flatMap(({ name, details }) => [name, ...details.map((line) => `  ${line}`)]);
+  const digestLines = Object.entries(digests).map(([name, digest]) => `${name}\t${digest}\n`);
+  mkdirSync(values.out, { recursive: true });
+  write("differences.txt", lines.join("\n"));
+  write("differences.json", JSON.stringify({ cases: differences.flatMap(({ kept }) => kept ?? []) }, null, 1));
+  write("form-digests.tsv", digestLines.sort().join(""));
+  write(INPUT_FILE, kernelInput());
+  for (const [what, number] of Object.entries(counts)) console.log(`${number} ${what}`);
+  console.log(`${differences.length} differences; see ${values.out}`);
+}
+
+if (process.send) {
+  serveJobs((findings) => process.send?.(findings));
+} else {
+  const total = noFindings();
+  const finished = await shareJobs(total);
+  report(total);
+  if (!finished) console.error("a process failed, so the counts above are short");
+  process.exitCode = finished && total.differences.length === 0 ? 0 : 1;
+}

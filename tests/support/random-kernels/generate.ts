@@ -1,4 +1,3 @@
-import { PTX_TYPES } from "@ptxkit/parser";
 import { type ArithmeticForm, arithmeticForms, type Place } from "./forms.ts";
 import { COLUMNS, kindOf, OPERAND_KINDS, SLOT_BYTES } from "./operands.ts";
 import {
@@ -222,10 +221,10 @@ class Generator {
   }
 }
 
-/** The assembler folds a constant float its own way, and a video instruction takes only registers. */
+/** The assembler folds a constant float its own way, and takes only registers for video and packed operands. */
 function takesConstants({ opcode, isFloat, sources }: ArithmeticForm): boolean {
   return (
-    !isFloat && !opcode.startsWith("v") && sources.every(({ type }) => PTX_TYPES[type].bits >= 16 || type === "pred")
+    !isFloat && !opcode.startsWith("v") && sources.every(({ type }) => !/8$|x2$/.test(type))
   );
 }
 

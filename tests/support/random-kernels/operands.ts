@@ -1,7 +1,6 @@
 // Operand values that reach the corners of arithmetic: ties, cancellation, overflow, subnormals and NaNs.
 
 import { PTX_TYPES, type PtxType } from "@ptxkit/parser";
-import { bf16ToBits, f16ToBits } from "../../../packages/api/src/values/half.ts";
 import { Random } from "./random.ts";
 
 export const OPERAND_KINDS = ["integer", "integer64", "f16", "bf16", "f32", "f64"] as const;
@@ -25,6 +24,10 @@ type FloatKind = keyof typeof PRECISION;
 const EDGE_EXPONENTS = [7, 8, 15, 16, 23, 31, 32, 52, 63, 64, 127, -6, -9, -14, -16, -24, -126, -133, -149];
 const SPECIAL_FLOATS = [0, 1, 0.5, 2, Number.POSITIVE_INFINITY];
 
+/** A table, because `**` would take most of the time. */
+const POWERS = Float64Array.from({ length: 2200 }, (_, index) => 2 ** (index - 1100));
+const twoTo = (exponent: number): number => POWERS[exponent + 1100];
+
 const scratch = new DataView(new ArrayBuffer(8));
 
 function randomDouble(random: Random, kind: FloatKind): number {
@@ -42,16 +45,16 @@ function randomDouble(random: Random, kind: FloatKind): number {
   let significand = 1 + random.word() / 2 ** 32 + (random.word() >>> 12) / 2 ** 52;
   if (random.chance(0.5)) {
     // A short significand, or its neighbour, makes exact results and ties likely.
-    const scale = 2 ** random.below(PRECISION[kind]);
-    significand = Math.round(significand * scale) / scale + (random.below(3) - 1) * 2 ** (1 - PRECISION[kind]);
+    const scale = twoTo(random.below(PRECISION[kind]));
+    significand = Math.round(significand * scale) / scale + (random.below(3) - 1) * twoTo(1 - PRECISION[kind]);
   }
-  return sign * significand * 2 ** exponent;
+  return sign * significand * twoTo(exponent);
 }
 
 function relatedDoubles(random: Random, kind: FloatKind): number[] {
-  const row = Array.from({ length: COLUMNS }, () => randomDouble(random, kind));
-  const nearOne = 1 + (random.below(5) - 2) * 2 ** -PRECISION[kind];
-  const edge = 2 ** (random.chance(0.7) ? 1 - MAX_EXPONENT[kind] : MAX_EXPONENT[kind]);
+  const row = [randomDouble(random, kind), randomDouble(random, kind), randomDouble(random, kind)];
+  const nearOne = 1 + (random.below(5) - 2) * twoTo(-PRECISION[kind]);
+  const edge = twoTo(random.chance(0.7) ? 1 - MAX_EXPONENT[kind] : MAX_EXPONENT[kind]);
   const style = random.below(16);
   if (style === 0) row[1] = row[0] * nearOne;
   else if (style === 1) row[1] = -row[0] * nearOne;
@@ -65,7 +68,7 @@ function randomWord(random: Random): number {
   const style = random.below(8);
   if (style === 0) return random.below(72);
   if (style === 1) return -random.below(72);
-  if (style === 2) return (random.chance(0.5) ? 1 : -1) * 2 ** random.below(33) + random.below(3) - 1;
+  if (style === 2) return (random.chance(0.5) ? 1 : -1) * twoTo(random.below(33)) + random.below(3) - 1;
   if (style === 3) return (random.word() >> random.below(32)) << random.below(32);
   if (style === 4) return random.word() >> random.below(32);
   return random.word();
@@ -81,9 +84,14 @@ function writeFloat(view: DataView, at: number, kind: FloatKind, value: number, 
   } else if (kind === "f32") {
     if (isNan) view.setUint32(at, randomWord(random) | 0x7f800000, true);
     else view.setFloat32(at, value, true);
+  } else if (kind === "bf16") {
+    scratch.setFloat32(0, value);
+    view.setUint16(at, isNan ? random.word() | 0x7f80 : scratch.getUint16(0), true);
   } else {
-    const toBits = kind === "f16" ? f16ToBits : bf16ToBits;
-    view.setUint16(at, isNan ? random.word() | toBits(Number.POSITIVE_INFINITY) : toBits(value), true);
+    // Scaled so, the exponent of an f32 is that of the f16.
+    scratch.setFloat32(0, Math.min(Math.abs(value), 2 ** 16) * 2 ** -112);
+    const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
+    view.setUint16(at, isNan ? random.word() | 0x7c00 : sign | (scratch.getUint32(0) >>> 13), true);
   }
 }
 
@@ -97,7 +105,7 @@ function writeIntegers(views: readonly DataView[], at: number, random: Random): 
   }
 }
 
-/** `COLUMNS` arrays of `count` slots. A smaller count gives the start of the same arrays. */
+/** `COLUMNS` arrays of `count` slots, of which floats fill three. A smaller count gives the start of the same arrays. */
 export function operandColumns(kind: OperandKind, count: number): Uint8Array[] {
   const random = new Random(kind);
   const views = Array.from({ length: COLUMNS }, () => new DataView(new ArrayBuffer(count * SLOT_BYTES)));
@@ -107,9 +115,8 @@ export function operandColumns(kind: OperandKind, count: number): Uint8Array[] {
       continue;
     }
     for (const offset of PRECISION[kind] < 16 ? [0, 2] : [0]) {
-      for (const [column, value] of relatedDoubles(random, kind).entries()) {
-        writeFloat(views[column], at + offset, kind, value, random);
-      }
+      const row = relatedDoubles(random, kind);
+      for (let column = 0; column < row.length; column++) writeFloat(views[column], at + offset, kind, row[column], random);
     }
   }
   return views.map((view) => new Uint8Array(view.buffer));

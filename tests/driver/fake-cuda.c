@@ -2,10 +2,12 @@
 // Tests steer it through the fake_* functions.
 
 #define _GNU_SOURCE
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <sys/mman.h>
 
 enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, INVALID_CONTEXT = 201, INVALID_PTX = 218, NOT_FOUND = 500 };
@@ -183,6 +185,8 @@ int cuLaunchKernel(Function *function, u32 gx, u32 gy, u32 gz, u32 bx, u32 by, u
          *(unsigned long long *)parameters[1]);
   if (!strcmp(function->name, "prints")) printf("h\xc3\xa9llo %u\n", gx);
   if (!strcmp(function->name, "faults")) fault = ILLEGAL_ADDRESS;
+  if (!strcmp(function->name, "hangs")) pause();
+  if (!strcmp(function->name, "crashes")) raise(SIGKILL);
   return now += 1.5f, queue(stream);
 }
 int cuLaunchKernelEx(const u32 *config, Function *function, void **parameters, void **extra) {

@@ -13,6 +13,11 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: "test", summary: "replay case files", load: () => import("./commands/test.ts") },
   { name: "record", summary: "fill in a case file's results", load: () => import("./commands/record.ts") },
   { name: "check", summary: "validate PTX without running it", load: () => import("./commands/check.ts") },
+  {
+    name: "inspect",
+    summary: "list the kernels of a module, and their needs",
+    load: () => import("./commands/inspect.ts"),
+  },
   { name: "compile", summary: "compile CUDA C++ to PTX", load: () => import("./commands/compile.ts") },
   { name: "diff", summary: "compare two backends or device models", load: () => import("./commands/diff.ts") },
   { name: "devices", summary: "list the GPUs and their limits", load: () => import("./commands/devices.ts") },

@@ -1,6 +1,7 @@
 import { ENVIRONMENT_CODES } from "@ptxkit/api/cases/outcome.ts";
 import { DataError } from "@ptxkit/api/data/data-error.ts";
 import { CudaException } from "@ptxkit/backend";
+import { PtxInputError } from "@ptxkit/parser";
 import { CommanderError } from "commander";
 import { printError, printJson } from "./output.ts";
 
@@ -16,25 +17,24 @@ export function exitStatusOfCode(code: string): number {
   return WRONG_CALL_CODES.includes(code) ? ExitStatus.wrongCall : ExitStatus.failed;
 }
 
-/** Reports what ended a command, and sets the exit status. Anything unforeseen keeps its stack. */
-export function reportFailure(error: unknown, asJson: boolean): void {
-  if (error instanceof CommanderError) {
-    // Commander has printed its message already.
-    process.exitCode = error.exitCode === 0 ? ExitStatus.fine : ExitStatus.wrongCall;
-    if (asJson && error.exitCode !== 0) printJson({ ok: false, error: { message: error.message } });
-    return;
-  }
-  if (error instanceof CudaException) {
-    const { code, message, diagnostics } = error;
-    process.exitCode = exitStatusOfCode(code);
-    printError(`${code}: ${message}`);
-    if (asJson) printJson({ ok: false, error: { code, message }, diagnostics });
-    return;
-  }
-  const isInterruption = error instanceof Error && error.name === "AbortError";
-  if (!(error instanceof UsageError || error instanceof DataError || isInterruption)) throw error;
-  const message = isInterruption ? "interrupted" : error.message;
-  process.exitCode = isInterruption ? ExitStatus.interrupted : ExitStatus.wrongCall;
-  printError(message);
-  if (asJson) printJson({ ok: false, error: { message } });
+/** Throws anything unforeseen again, so that it keeps its stack. */
+export function exitStatusOf(error: unknown): number {
+  if (error instanceof CudaException) return exitStatusOfCode(error.code);
+  if (error instanceof PtxInputError) return ExitStatus.failed;
+  if (error instanceof UsageError || error instanceof DataError) return ExitStatus.wrongCall;
+  if (error instanceof CommanderError) return error.exitCode === 0 ? ExitStatus.fine : ExitStatus.wrongCall;
+  if (error instanceof Error && error.name === "AbortError") return ExitStatus.interrupted;
+  throw error;
+}
+
+/** Reports what ended a command, and sets the exit status. */
+export function reportFailure(error: Error, asJson: boolean): void {
+  const status = exitStatusOf(error);
+  process.exitCode = status;
+  if (status === ExitStatus.fine) return;
+  const { code, diagnostics } = error instanceof CudaException ? error : { code: undefined, diagnostics: undefined };
+  const message = status === ExitStatus.interrupted ? "interrupted" : error.message;
+  // Commander has printed its own message already.
+  if (!(error instanceof CommanderError)) printError(code ? `${code}: ${message}` : message);
+  if (asJson) printJson({ ok: false, error: { code, message }, diagnostics });
 }

@@ -17,9 +17,10 @@ const MAX_CELL_LENGTH = 1000;
 
 /** Reads the cells row by row. Titles, headings, comments, empty rows and a column of row numbers are passed over. */
 export function readCsv(text: string, type: ElementType): DataArray {
-  const rows = dataRows(splitRows(text));
+  const table = splitTable(text);
+  const rows = dataRows(table.rows);
   const width = rows[0].cells.length;
-  const toPlainNumber = numberStyle(rows);
+  const toPlainNumber = numberStyle(rows, table.delimiter);
   const bytes = new Uint8Array(rows.length * width * elementSize(type));
   const write = elementWriter(type, bytes);
   rows.forEach(({ line, cells }, row) => {
@@ -37,19 +38,17 @@ export function writeCsv(array: DataArray): string {
   return cells.map((cell, index) => cell + ((index + 1) % width === 0 ? "\n" : ",")).join("");
 }
 
-function splitRows(text: string): Row[] {
+function splitTable(text: string): { rows: Row[]; delimiter: string } {
   const lines = text
     .replace(/[\u200b\ufeff]/g, "")
-    .replace(/[\u00a0\u202f]/g, " ")
+    .replace(/[\u00a0\u202f\uff01-\uff5e]/g, (wideOrUnbreakable) => wideOrUnbreakable.normalize("NFKC"))
     .replaceAll("\u2212", "-")
-    .split(/\r\n?|\n/)
+    .split(/\r?\r\n|\r|\n/)
     .map((content, index) => ({ content, line: index + 1 }))
-    .filter(({ content }) => content.trim() !== "" && !/^#(\s|#|$)/.test(content));
+    .filter(({ content }) => !/^(#(\s|#|$)|```)/.test(content));
   const declared = /^"?sep=([,;\t|])/i.exec(lines[0]?.content ?? "")?.[1];
   const delimiter = declared ?? findDelimiter(lines.map(({ content }) => content));
-  return lines
-    .map(({ content, line }) => ({ line, cells: splitCells(content, delimiter, line) }))
-    .filter(({ cells }) => cells.length > 0);
+  return { rows: lines.map(({ content, line }) => ({ line, cells: splitCells(content, delimiter, line) })), delimiter };
 }
 
 /** Judged by the last line that holds a digit, as the first may be a title. */
@@ -78,7 +77,8 @@ function splitCells(content: string, delimiter: string, line: number): string[] 
   return cells;
 }
 
-function dataRows(all: readonly Row[]): Row[] {
+function dataRows(withEmpty: readonly Row[]): Row[] {
+  const all = withEmpty.filter(({ cells }) => cells.length > 0);
   let first = all.findIndex(({ cells }) => cells.some((cell) => MEANT_AS_VALUE.test(cell)));
   if (first < 0) throw new DataError("the file holds no numbers");
   // pandas and R write row numbers under an empty heading, and pandas numbers the other headings too.
@@ -89,7 +89,25 @@ function dataRows(all: readonly Row[]): Row[] {
   if (hasRowNumbers || rows.every(({ cells }) => cells[0] === "")) {
     rows = rows.map(({ line, cells }) => ({ line, cells: cells.slice(1) }));
   }
+  if (rows[0].cells.length === 1) checkColumn(withEmpty, rows, all.slice(0, first));
+  checkWidths(rows, heading);
+  return rows;
+}
 
+/** In a single column, a missing value looks like an empty row, and a wrong first value like a second heading. */
+function checkColumn(withEmpty: readonly Row[], rows: readonly Row[], headings: readonly Row[]): void {
+  const heading = headings.at(-1);
+  const [firstLine, lastLine] = [(heading ?? rows[0]).line, rows[rows.length - 1].line];
+  const gap = withEmpty.find(({ line, cells }) => cells.length === 0 && line > firstLine && line < lastLine);
+  if (gap) throw new DataError(`line ${gap.line} is empty, as if a value were missing; fill it in or remove it`);
+  if (heading && headings.at(-2)?.line === heading.line - 1 && /\d\W?$/.test(heading.cells[0])) {
+    throw new DataError(
+      `line ${heading.line}: ${quote(heading.cells[0])} is not a number; if it is a heading, keep only one`,
+    );
+  }
+}
+
+function checkWidths(rows: readonly Row[], heading: readonly string[] | undefined): void {
   const width = rows[0].cells.length;
   const hint = "if commas mark decimals, save the file with decimal points";
   for (const { line, cells } of rows) {
@@ -104,7 +122,6 @@ function dataRows(all: readonly Row[]): Row[] {
       throw new DataError(`line ${rows[0].line}: ${quote(rows[0].cells.join(","))} may be one value or two; ${hint}`);
     }
   }
-  return rows;
 }
 
 function isNumbered(rows: readonly Row[]): boolean {
@@ -113,21 +130,23 @@ function isNumbered(rows: readonly Row[]): boolean {
 }
 
 /** Learns from the whole table which mark is the decimal one, and returns what rewrites a cell to plain digits. */
-function numberStyle(rows: readonly Row[]): (cell: string) => string {
+function numberStyle(rows: readonly Row[], delimiter: string): (cell: string) => string {
   const anyCell = (pattern: RegExp) => rows.some(({ cells }) => cells.some((cell) => pattern.test(cell)));
   const hasDecimalComma = anyCell(DECIMAL_COMMA);
   const hasDecimalPoint = anyCell(DECIMAL_POINT);
   const [grouped, separators] = hasDecimalComma
     ? [/^[+-]?[1-9]\d{0,2}([.' ]\d{3})+(,\d+)?$/, /[.' ]/g]
     : [/^[+-]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d+)?$/, /[,' ]/g];
+  // Semicolons are how spreadsheets save where a point sets off thousands.
+  const ambiguous = delimiter === ";" ? /^[+-]?\d+[,.]\d+$/ : /^[+-]?\d+,\d+$/;
 
   return (cell) => {
     if (cell === "") throw new DataError("the cell is empty");
     if (cell.includes(",") && hasDecimalComma && hasDecimalPoint) {
       throw new DataError(`${quote(cell)} has a comma, but other cells have a decimal point; use one of the two`);
     }
-    if (/^[+-]?\d+,\d+$/.test(cell) && !hasDecimalComma && !hasDecimalPoint) {
-      throw new DataError(`the comma of ${quote(cell)} may mark decimals or thousands; save plain numbers`);
+    if (!hasDecimalComma && !hasDecimalPoint && ambiguous.test(cell)) {
+      throw new DataError(`the mark in ${quote(cell)} may set off decimals or thousands; save plain numbers`);
     }
     if (hasDecimalComma && hasDecimalPoint) return cell;
     const ungrouped = grouped.test(cell) ? cell.replace(separators, "") : cell;

@@ -11,7 +11,7 @@ export function readJsonArray(text: string, type: ElementType): DataArray {
   try {
     level = [JSON.parse(text.replace(BEYOND_JSON, (match, bare) => (bare ? `"${bare}"` : match)))];
   } catch (error) {
-    throw new DataError(`not valid JSON: ${(error as Error).message}`);
+    throw new DataError(`not valid JSON: ${(error as Error).message.replace(/\s+/g, " ")}`);
   }
   if (!Array.isArray(level[0])) throw new DataError("expected a JSON list of numbers, such as [1, 2, 3]");
 

@@ -1,13 +1,22 @@
 import { DataError } from "@ptxkit/api/data/data-error.ts";
-import { CudaException } from "@ptxkit/backend";
-import { checkPtx, type Diagnostic, decodePtx, formatDiagnostic } from "@ptxkit/parser";
+import { checkLimits, checkTarget } from "@ptxkit/api/jit/limits.ts";
+import { CudaException, DEFAULT_DEVICE_MODEL, type DeviceModel, deviceModel } from "@ptxkit/backend";
+import {
+  type CheckedModule,
+  checkPtx,
+  type Diagnostic,
+  decodePtx,
+  formatDiagnostic,
+  PtxInputError,
+} from "@ptxkit/parser";
 import type { Command } from "commander";
-import { ExitStatus, exitStatusOfCode } from "../failure.ts";
+import { ExitStatus, exitStatusOf } from "../failure.ts";
 import { addCompileOptions, type CompileFlags, jsonOption } from "../options.ts";
 import { print, printJson, printNote } from "../output.ts";
 import { readKernelFile } from "../ptx-file.ts";
 
 interface CheckFlags extends CompileFlags {
+  readonly arch?: string;
   readonly json?: boolean;
 }
 
@@ -18,15 +27,19 @@ interface Checked {
 }
 
 export function configure(command: Command): void {
-  command.argument("<files...>", "PTX, or .cu files to compile").addOption(jsonOption());
+  command
+    .argument("<files...>", "PTX, or .cu files to compile")
+    .option("--arch <sm_NN>", "also require that it fits this device model")
+    .addOption(jsonOption());
   addCompileOptions(command).action(check);
 }
 
 async function check(files: readonly string[], flags: CheckFlags): Promise<void> {
+  const model = flags.arch === undefined ? undefined : deviceModel(flags.arch);
   const reports = [];
   let worst: number = ExitStatus.fine;
   for (const file of files) {
-    const { status, diagnostics, text } = await checkFile(file, flags);
+    const { status, diagnostics, text } = await checkFile(file, flags, model);
     const ok = status === ExitStatus.fine;
     worst = Math.max(worst, status);
     reports.push({ file, ok, diagnostics });
@@ -39,18 +52,24 @@ async function check(files: readonly string[], flags: CheckFlags): Promise<void>
 }
 
 /** A file that cannot be read or compiled gets a diagnostic too, so that it does not stop the others. */
-async function checkFile(path: string, flags: CheckFlags): Promise<Checked> {
+async function checkFile(path: string, flags: CheckFlags, model: DeviceModel | undefined): Promise<Checked> {
   try {
     const { file, image } = await readKernelFile(path, flags);
     const text = decodePtx(image);
-    const { module, diagnostics } = checkPtx(text, { file });
-    return { status: module ? ExitStatus.fine : ExitStatus.failed, diagnostics, text };
+    const checked = checkPtx(text, { file });
+    const diagnostics = [...checked.diagnostics, ...(checked.module ? checkFit(checked.module, model) : [])];
+    const hasError = diagnostics.some(({ severity }) => severity === "error");
+    return { status: hasError ? ExitStatus.failed : ExitStatus.fine, diagnostics, text };
   } catch (error) {
-    if (!(error instanceof DataError || error instanceof CudaException)) throw error;
+    if (!(error instanceof DataError || error instanceof PtxInputError || error instanceof CudaException)) throw error;
     const message = error.message.replace(`${path}: `, "");
     return {
-      status: error instanceof CudaException ? exitStatusOfCode(error.code) : ExitStatus.wrongCall,
+      status: exitStatusOf(error),
       diagnostics: [{ severity: "error", kind: "input", message, file: path, line: 0, column: 0 }],
     };
   }
+}
+
+function checkFit(module: CheckedModule, model: DeviceModel | undefined): Diagnostic[] {
+  return [...(model ? checkTarget(module, model) : []), ...checkLimits(module, model ?? DEFAULT_DEVICE_MODEL)];
 }

@@ -8,7 +8,7 @@ import { addLaunchOptions, type LaunchFlags, readLaunch } from "../launch/launch
 import { portableCase } from "../launch/portable-case.ts";
 import { addContextOptions, type ContextFlags, contextOptions, jsonOption } from "../options.ts";
 import { print, printError, printJson } from "../output.ts";
-import { type CaseResult, exitStatusOf, runSuite } from "../suite/results.ts";
+import { type CaseResult, exitStatusOfSuite, runSuite } from "../suite/results.ts";
 import { timeoutOption, withRunner } from "../suite/runners.ts";
 import { filterOption, type NameFilter, readCaseFiles, type SelectedCase, selectCases } from "../suite/selection.ts";
 import { describeCase, describeSuite } from "../suite/text-report.ts";
@@ -60,7 +60,7 @@ async function diff(paths: readonly string[], flags: DiffFlags): Promise<void> {
   if (selected.length === 0) printError(flags.filter ? "no case matches the filter" : "no cases were found");
   if (flags.json) printJson({ ...suite, ok: suite.ok && selected.length > 0, sides: names });
   else print(describeSuite(suite, ["same", "different"]));
-  process.exitCode = selected.length === 0 ? ExitStatus.failed : exitStatusOf(suite);
+  process.exitCode = selected.length === 0 ? ExitStatus.failed : exitStatusOfSuite(suite);
 }
 
 function sideOptions(name: string, common: ContextOptions): ContextOptions {

@@ -7,7 +7,7 @@ import type { Command } from "commander";
 import { ExitStatus, UsageError } from "../failure.ts";
 import { addContextOptions, type ContextFlags, contextOptions, jsonOption } from "../options.ts";
 import { print, printError, printJson } from "../output.ts";
-import { type CaseResult, exitStatusOf, runSuite } from "../suite/results.ts";
+import { type CaseResult, exitStatusOfSuite, runSuite } from "../suite/results.ts";
 import { type Runner, timeoutOption, withRunner } from "../suite/runners.ts";
 import {
   filterOption,
@@ -64,7 +64,7 @@ async function record(file: string, flags: RecordFlags): Promise<void> {
   if (selected.length === 0) printError(flags.filter ? "no case matches the filter" : "no cases were found");
   if (flags.json) printJson({ ...suite, ok: suite.ok && isWritten, output: isWritten ? output : null });
   else print(`${describeSuite(suite, ["recorded", "failed"])}; ${isWritten ? `wrote ${output}` : "wrote nothing"}`);
-  process.exitCode = selected.length === 0 ? ExitStatus.failed : exitStatusOf(suite);
+  process.exitCode = selected.length === 0 ? ExitStatus.failed : exitStatusOfSuite(suite);
 }
 
 function recordCase(runner: Runner, recording: Recording, one: SelectedCase, hooks: LaunchHooks): Promise<Verdict> {

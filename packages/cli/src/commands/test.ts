@@ -9,7 +9,7 @@ import { addContextOptions, type ContextFlags, contextOptions, jsonOption, whole
 import { print, printError, printVerbatim, toJson } from "../output.ts";
 import { githubAnnotations } from "../suite/github-report.ts";
 import { junitReport } from "../suite/junit-report.ts";
-import { type CaseResult, exitStatusOf, runSuite, type SuiteResult } from "../suite/results.ts";
+import { type CaseResult, exitStatusOfSuite, runSuite, type SuiteResult } from "../suite/results.ts";
 import { timeoutOption, withRunner } from "../suite/runners.ts";
 import { filterOption, type NameFilter, readCaseFiles, selectCases } from "../suite/selection.ts";
 import { describeCase, describeSuite } from "../suite/text-report.ts";
@@ -84,7 +84,7 @@ async function test(paths: readonly string[], flags: TestFlags): Promise<void> {
   }
   if (matching.length === 0) printError(flags.filter ? "no case matches the filter" : "no cases were found");
   if (printsText) print(describeSuite(result));
-  process.exitCode = exitStatusOf(result);
+  process.exitCode = exitStatusOfSuite(result);
 }
 
 function withKernel(testCase: Case, kernel: string | undefined): Case {

@@ -58,7 +58,7 @@ export async function runSuite(
   return { ok: failed + notRun === 0, passed: count("passed"), failed, skipped: count("skipped"), notRun, cases };
 }
 
-export function exitStatusOf({ ok, notRun }: SuiteResult): number {
+export function exitStatusOfSuite({ ok, notRun }: SuiteResult): number {
   if (notRun > 0) return ExitStatus.interrupted;
   return ok ? ExitStatus.fine : ExitStatus.failed;
 }

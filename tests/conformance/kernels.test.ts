@@ -1,0 +1,3 @@
+import { replayFolders } from "./replay.ts";
+
+replayFolders(["kernels", "defects", "legacy"]);

@@ -196,6 +196,7 @@ test("arrays that would overwrite each other on the way back are refused", () =>
   const { pack } = load(".param .u64 a, .param .u64 b");
   const array = new Float32Array(4);
   refuses("INVALID_VALUE", /\(a\) and .*\(b\) overlap/, () => pack(array, Out(array.subarray(1))));
+  refuses("INVALID_VALUE", /several rows/, () => pack(null, Out(Array(2).fill([0]), "f32")));
   pack(In(array), Out(array.subarray(1)));
   pack(array.subarray(0, 1), Out(array.subarray(1)));
 });

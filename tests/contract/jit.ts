@@ -61,6 +61,7 @@ export default function jit(contract) {
     assert.instance(error, JitException);
     assert.equal([error.jitResult.errorCode, error.jitResult.module, error.diagnostics[0].line], [218, null, 7]);
     assert.match(error.errorLog, /%nothing/);
+    refuses("INVALID_IMAGE", /file's name/, () => context.loadModule("kernels/saxpy.ptx"));
     refuses("INVALID_IMAGE", null, () => context.loadModule("__global__ void k() {}"));
     refuses("UNSUPPORTED_PTX_VERSION", null, () => context.loadModule(SAXPY.replace("7.8", "99.0")));
   });

@@ -23,6 +23,8 @@ export interface HostArray {
   readonly bytes: Uint8Array;
   /** Moves `bytes` back into nested arrays. */
   readonly scatter?: () => void;
+  /** One array stands for several rows, as after `Array(n).fill(row)`. */
+  readonly repeatsRow?: boolean;
 }
 
 type Row = NumberLike[] | TypedArray;
@@ -124,7 +126,7 @@ function flatten(array: NestedArray, statedType: ElementType | undefined, isRead
   const scatter = () => {
     for (const part of parts) scatterRow(part.row, type, part.bytes);
   };
-  return { type, shape, bytes, scatter };
+  return { type, shape, bytes, scatter, repeatsRow: rowSize > 0 && new Set(rows.values()).size < rows.size };
 }
 
 /** With `isRead` false only the shape of nested arrays matters, and not what they hold. */

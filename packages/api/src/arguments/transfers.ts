@@ -29,6 +29,9 @@ export class Transfers {
 
   add(source: ArrayBufferView | NestedArray, direction: Direction, type: ElementType | undefined, place: Place): void {
     const array = toHostArray(source, type, direction !== "out", place.label);
+    if (array.repeatsRow && direction !== "in") {
+      throw invalidValue(`${place.label} is copied back, but uses one array for several rows: give each row its own`);
+    }
     const rival = direction === "in" ? undefined : this.#copiedBackOver(source, array);
     if (!rival) {
       this.#transfers.push({ source, array, direction, places: [place] });

@@ -17,8 +17,8 @@ function addSymbolsOf(operand: Operand, symbols: Set<PtxSymbol>): void {
 }
 
 /** Follows calls, addresses taken, and the initialisers of the variables met on the way. */
-export function reachableFrom(kernel: CheckedFunction): Reachable {
-  const symbols = new Set<PtxSymbol>([kernel]);
+export function reachableFrom(kernel: CheckedFunction, alsoCalled: readonly CheckedFunction[] = []): Reachable {
+  const symbols = new Set<PtxSymbol>([kernel, ...alsoCalled]);
   // A Set's iterator also visits what is added meanwhile.
   for (const symbol of symbols) {
     if (symbol.kind === "variable") {

@@ -1,3 +1,5 @@
+import { alignUp } from "@ptxkit/backend";
+
 /** A scalar, a pointer to the record of that name, or inline bytes. */
 export type Field = "u16" | "u32" | "i32" | "u64" | { readonly pointsTo: string } | { readonly bytes: number };
 
@@ -9,10 +11,6 @@ export type Layout<Name extends string = never> = Readonly<Record<Name | "SIZE",
 };
 
 const VECTOR_BYTES = 16;
-
-export function alignUp(value: number, alignment: number): number {
-  return Math.ceil(value / alignment) * alignment;
-}
 
 function sizeOf(field: Field): number {
   if (typeof field === "object") return "bytes" in field ? field.bytes : 4;

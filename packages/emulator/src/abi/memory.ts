@@ -65,6 +65,9 @@ export const FIRST_ALLOCATION_INDEX = 0x40;
 /** The lowest shared or local address, so that null and small negative indices fault. */
 export const WINDOW_START = 1024;
 
+/** The least distance between two local variables, so that an overrun can be told from an access to the next. */
+export const LOCAL_GAP = 64;
+
 /** The top byte of a shared address is 0 for the block's own memory, else 1 + the rank of a block of its cluster. */
 export const CLUSTER_RANK_SHIFT = 24;
 

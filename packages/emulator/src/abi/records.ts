@@ -27,8 +27,16 @@ export const PoolEntry = defineLayout({
   value: "u32",
 });
 
-/** A row of the allocation table. A free row has a tag that no pointer to it can have. */
-export const AllocationRecord = defineLayout({ tag: "u32", start: "u32", byteLength: "u32", kind: "u32" });
+/** A range of addresses that may be accessed: a row of the allocation table, or a block's shared memory. */
+export const Region = defineLayout({
+  tag: "u32",
+  start: "u32",
+  /** 0 once the allocation is freed. */
+  byteLength: "u32",
+  /** Where `start` lies in Wasm memory; for an allocation that is `start` itself. */
+  flat: "u32",
+  kind: "u32",
+});
 
 /** Lanes of a warp that stand at one operation of one frame. Both are offsets: into the code, and into the stack. */
 export const Path = defineLayout({ pc: "u32", frame: "u32", mask: "u32", state: "u32" });
@@ -41,8 +49,11 @@ export const Warp = defineLayout({
   pathCount: "u32",
   /** 1 after a strong read or a failed wait, until the warp next yields. */
   polled: "u32",
+  /** How often a path has spun since it was last down to as few as `spinLanes`. */
   spins: "u32",
+  spinLanes: "u32",
   barrier: "u32",
+  barrierSite: "u32",
   /** The last barrier's `bar.red` votes: how many threads took part, and how many gave true. */
   barrierThreads: "u32",
   barrierVotes: "u32",
@@ -54,7 +65,8 @@ export const Warp = defineLayout({
   localStride: "u32",
   /** For each lane, the first local address that is not allocated. */
   localTop: planes(1),
-  paths: { bytes: WARP_SIZE * Path.SIZE },
+  /** One for each lane, and one for a path that faults while its lanes are already parked. */
+  paths: { bytes: (WARP_SIZE + 1) * Path.SIZE },
 });
 
 export const Barrier = defineLayout({
@@ -69,17 +81,26 @@ export const Block = defineLayout({
   indexX: "u32",
   indexY: "u32",
   indexZ: "u32",
+  clusterIndexX: "u32",
+  clusterIndexY: "u32",
+  clusterIndexZ: "u32",
+  inClusterX: "u32",
+  inClusterY: "u32",
+  inClusterZ: "u32",
   clusterRank: "u32",
+  multiprocessor: "u32",
   /** The cluster's first block; the others follow at `Launch.blockStride`. */
   cluster: { pointsTo: "Block" },
-  sharedMemory: "u32",
+  shared: { bytes: Region.SIZE },
   warps: "u32",
   liveWarps: "u32",
   /** The round in progress: whose turn it is, and whether any warp has run or spun in it. */
   turn: "u32",
   ran: "u32",
   spun: "u32",
+  /** Rounds with a spin since the block last gave way, and how many in a row have left memory as it was. */
   spinRounds: "u32",
+  idleRounds: "u32",
   barriers: { bytes: BARRIER_COUNT * Barrier.SIZE },
 });
 
@@ -94,6 +115,11 @@ export const Launch = defineLayout({
   clusterX: "u32",
   clusterY: "u32",
   clusterZ: "u32",
+  clusterCountX: "u32",
+  clusterCountY: "u32",
+  clusterCountZ: "u32",
+  blocksPerCluster: "u32",
+  /** A predicate. */
   explicitCluster: "u32",
   gridId: "u32",
   dynamicSharedBytes: "u32",
@@ -111,8 +137,6 @@ export const Launch = defineLayout({
   functionCount: "u32",
   /** Three planes for each warp: %tid.x, .y and .z. */
   threadIndices: "u32",
-  /** The size of the shared window, gaps included. */
-  sharedWindowBytes: "u32",
   /** The local variables that the kernel starts with, gaps included. */
   localWindowBytes: "u32",
   /** The offset of the kernel's own frame in a warp's stack. */
@@ -140,8 +164,13 @@ export const Worker = defineLayout({
   fuel: "i32",
   /** The clock when the fuel runs out. */
   clockAtPause: "u64",
-  /** Set by whatever changes memory, which tells a busy spin from a deadlock. */
-  wroteMemory: "u32",
+  /** Counts changes to shared and global memory, which tells progress from waiting. */
+  memoryChanges: "u32",
+  changesBeforeRound: "u32",
+  /** The running path: where it was taken up, its lanes, and where the next path of its frame stands. */
+  pc: "u32",
+  pathMask: "u32",
+  rejoinPc: "u32",
 
   faultKind: "u32",
   faultOperation: "u32",
@@ -154,6 +183,8 @@ export const Worker = defineLayout({
   /** The mask that `maskPlane` spells out, with all ones in each of its lanes. */
   planeMask: "u32",
   maskPlane: planes(1),
+  /** Each lane's own number. */
+  laneIndices: planes(1),
   /** The flat address for each lane of the access in progress. */
   addresses: planes(1),
   /** Where an operation puts results that are then blended into its destinations. */

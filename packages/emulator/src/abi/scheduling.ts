@@ -40,12 +40,14 @@ export enum FaultKind {
   badCallTarget,
   badBranchIndex,
   badBarrier,
-  /** The host raised the error itself, in a call from the interpreter. */
-  host,
 }
 
-/** How often a path spins with no lane leaving before it is deferred, and a block before another one runs. */
-export const SPIN_PATIENCE = 16;
+/** How often a path spins with no lane leaving before the other paths of its warp go first. */
+export const PATH_PATIENCE = 4;
+
+// A spinning block gives way to another after this many rounds that change no memory, or this many of any kind.
+export const IDLE_BLOCK_PATIENCE = 16;
+export const BUSY_BLOCK_PATIENCE = 1024;
 
 // An operand is the byte offset of a plane in the frame or, with this bit, in the worker's pool.
 export const OPERAND_IN_POOL = 1;

@@ -1,4 +1,8 @@
-export const WARP_SIZE = 32;
+import { WARP_SIZE } from "@ptxkit/backend";
+
+export { WARP_SIZE };
+
+export const ALL_LANES = 0xffff_ffff;
 
 /** A plane holds one 32-bit word for each lane of a warp. */
 export const PLANE_BYTES = 4 * WARP_SIZE;

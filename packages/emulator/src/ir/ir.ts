@@ -2,6 +2,7 @@
 // a predicate is all ones or all zeros, and a narrower value has unspecified upper bits.
 
 import type { CheckedFunction, Instruction, Register } from "@ptxkit/parser";
+import { control } from "../primitives/control.ts";
 import type { Primitive } from "../primitives/define.ts";
 
 /** A word for each lane. It may be assigned many times. */
@@ -94,6 +95,20 @@ export function constantOf(value: Value): number | undefined {
 
 export function wordCount(bits: number): number {
   return Math.ceil(bits / 32);
+}
+
+/** A branch to the block's successors. */
+export function jump(instruction?: Instruction, guard?: Guard): Operation {
+  return { primitive: control.branch, destinations: [], sources: [], immediates: [], guard, steps: 0, instruction };
+}
+
+export function terminatorOf(block: BasicBlock): Operation {
+  return block.operations[block.operations.length - 1];
+}
+
+/** Whether an operation leaves nothing of what `word` held. A guard spares some lanes, but no temporary has a past. */
+export function overwrites(operation: Operation, word: VariableWord): boolean {
+  return operation.guard === undefined || word.temporary;
 }
 
 /** Visits each variable word that an operation reads, its guard included. */

@@ -1,7 +1,7 @@
 import type { CheckedFunction, Instruction } from "@ptxkit/parser";
 import { constant, type Operation, type Value, type VariableWord, type Word, wideConstant } from "../ir/ir.ts";
 import { bits } from "../primitives/bits.ts";
-import { isPure, type Primitive, type PurePrimitive, type WarpPrimitive } from "../primitives/define.ts";
+import { isPure, maySwitch, type Primitive, type PurePrimitive, type WarpPrimitive } from "../primitives/define.ts";
 import type { FunctionScope } from "./function-scope.ts";
 
 /** A value, or a constant that takes the width that its place needs. */
@@ -27,6 +27,11 @@ export class Emitter {
     readonly scope: FunctionScope,
     private readonly origin?: Instruction,
   ) {}
+
+  /** Whether other paths or warps may run in the middle. A guard cannot hold such operations back; a branch must. */
+  get maySwitch(): boolean {
+    return this.operations.some(({ primitive }) => maySwitch(primitive));
+  }
 
   /** Applies a pure primitive to sources given in the order of its row. */
   emit(primitive: PurePrimitive, ...given: Source[]): Value {

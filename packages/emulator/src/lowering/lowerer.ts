@@ -9,8 +9,7 @@ import {
 } from "@ptxkit/parser";
 import { ALL_ONES, constant, constantOf, type Value, wideConstant, wordCount, ZERO } from "../ir/ir.ts";
 import { bits } from "../primitives/bits.ts";
-import { integer } from "../primitives/integer.ts";
-import { symbolAddress } from "./addresses.ts";
+import { addConstant, symbolAddress } from "./addresses.ts";
 import { Emitter } from "./emitter.ts";
 import type { FunctionScope } from "./function-scope.ts";
 import { readModuleRegister, writeModuleRegister } from "./module-registers.ts";
@@ -168,7 +167,7 @@ export class Lowerer extends Emitter {
       ? readModuleRegister(this, operand)
       : this.scope.wordsOfElement(register, operand.element);
     const value = this.resize(whole, type);
-    if (addend) return this.emit(value.length === 2 ? integer.add64 : integer.add32, value, addend);
+    if (addend) return addConstant(this, value, addend);
     return operand.negated && type === "pred" ? this.not(value) : value;
   }
 }

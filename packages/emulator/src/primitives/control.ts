@@ -1,9 +1,11 @@
 import { defineFamily, warp } from "./define.ts";
 
-/** Branches, calls and barriers. The encoder fills in targets and frame sizes. */
+/** Branches and calls. The encoder fills in targets and frame sizes. */
 export const control = defineFamily("control", {
   /** Stands for an instruction that does nothing, where each must be seen. */
   skip: warp("effect"),
+  /** Gives registers that may be read before they are set a value that does not depend on earlier blocks. */
+  unset: warp("effect", "bits"),
   /** The lanes that its guard leaves on go to the target. */
   branch: warp("control", "target"),
   /** Source: an index into the targets that follow. */
@@ -22,8 +24,4 @@ export const control = defineFamily("control", {
   receive: warp("effect"),
   /** Source: nanoseconds. */
   sleep: warp("control"),
-  /** Sources: the barrier, its thread count (0 for all), and the predicate of `bar.red`. */
-  barrier: warp("control", "mode"),
-  /** Destinations: how many threads took part in the warp's last barrier, and how many of them gave true. */
-  barrierVotes: warp("effect"),
 });

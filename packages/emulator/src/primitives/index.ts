@@ -1,19 +1,24 @@
 import { approximate } from "./approximate.ts";
+import { barriers } from "./barriers.ts";
 import { bits } from "./bits.ts";
 import { collective } from "./collective.ts";
 import { control } from "./control.ts";
 import { convert } from "./convert.ts";
-import type { Primitive } from "./define.ts";
+import { isPure, type Primitive } from "./define.ts";
 import { float32 } from "./float32.ts";
 import { float64 } from "./float64.ts";
 import { integer } from "./integer.ts";
-import { memory } from "./memory.ts";
+import { atomic, memory, pointers, stack } from "./memory.ts";
 import { special } from "./special.ts";
 
 const FAMILIES: readonly Record<string, Primitive>[] = [
   control,
   memory,
+  atomic,
+  pointers,
+  stack,
   collective,
+  barriers,
   special,
   bits,
   integer,
@@ -24,7 +29,9 @@ const FAMILIES: readonly Record<string, Primitive>[] = [
   // A new family goes here.
 ];
 
-/** Every primitive. Its index is its opcode. */
-export const PRIMITIVES: readonly Primitive[] = FAMILIES.flatMap((family) => Object.values(family));
+const ROWS = FAMILIES.flatMap((family) => Object.values(family));
+
+/** Every primitive. Its index is its opcode, and the pure ones come last, so that one comparison tells them apart. */
+export const PRIMITIVES: readonly Primitive[] = [...ROWS.filter((row) => !isPure(row)), ...ROWS.filter(isPure)];
 
 export const OPCODES: ReadonlyMap<Primitive, number> = new Map(PRIMITIVES.map((row, opcode) => [row, opcode]));

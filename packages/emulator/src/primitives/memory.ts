@@ -8,13 +8,22 @@ export const memory = defineFamily("memory", {
   loadMemory: warp("effect", ...ACCESS_IMMEDIATES),
   /** One more source for each word. */
   storeMemory: warp("effect", ...ACCESS_IMMEDIATES),
-  /** More sources: the operand, then for a compare-and-swap the new value. No destinations when it is a `red`. */
-  updateMemory: warp("effect", ...ACCESS_IMMEDIATES, "reduction"),
   fence: warp("effect", "ordering", "scope"),
+});
+
+export const atomic = defineFamily("atomic", {
+  /** More sources: the operand, then for a compare-and-swap the new value. No destinations when nothing uses them. */
+  updateMemory: warp("effect", ...ACCESS_IMMEDIATES, "reduction"),
+});
+
+export const pointers = defineFamily("pointers", {
   /** Gives a 32-bit global or generic address its tag. Destinations: low and high word. */
   widenAddress: warp("query", "space"),
-  /** Sources: a generic address. Destination: whether it points into an allocation of that kind. */
+  /** Source: a pointer's tag. Destination: whether it names an allocation of that kind. */
   isAllocationKind: warp("query", "kind"),
+});
+
+export const stack = defineFamily("stack", {
   /** Source: a size. Destination: the address of that much fresh local memory. */
   stackAllocate: warp("effect", "alignment"),
   stackSave: warp("effect"),

@@ -1,0 +1,10 @@
+// Exported only so that Binaryen does not fold them into their callers.
+export { blendResults, runPath } from "./interpreter";
+export { numberThreads, startWorker } from "./launch";
+export { runBlock, startBlock } from "./scheduler";
+export { attach } from "./worker";
+
+/** Everything below this address is the interpreter's constant data. */
+export function staticBytes(): usize {
+  return __heap_base;
+}

@@ -1,0 +1,82 @@
+import { Access, Operation, Reduction, Space, Status, UpdateMemoryImmediate } from "../../generated/abi";
+import { actualSpace } from "../addressing";
+import { destination, immediate, source } from "../operands";
+import { laneOf, setLane, wideLaneOf } from "../planes";
+import { reduce } from "../reduction";
+import { FIRST_DATA_SOURCE, loadNarrow, storeNarrow } from "../transfer";
+import { worker } from "../worker";
+import { regionOf, resolveAccess, sizeOf, spaceOf } from "./memory";
+
+/** A counter or a histogram: by far the most common atomic. */
+function addWords(operation: Operation, mask: u32): void {
+  const addresses = worker.addresses;
+  const values = source(operation, FIRST_DATA_SOURCE);
+  const results = operation.destinationCount ? destination(operation, 0) : worker.results;
+  let added: u32 = 0;
+  for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
+    const lane = ctz(lanes);
+    const flat = laneOf(addresses, lane);
+    const value = laneOf(values, lane);
+    const old = load<u32>(flat);
+    store<u32>(flat, old + value);
+    setLane(results, lane, old);
+    added |= value;
+  }
+  if (added) worker.memoryChanges += 1;
+}
+
+function operandOf(operation: Operation, index: u32, size: u32, lane: u32): u64 {
+  if (size < 8) return laneOf(source(operation, FIRST_DATA_SOURCE + index), lane);
+  const first = FIRST_DATA_SOURCE + 2 * index;
+  return wideLaneOf(source(operation, first), source(operation, first + 1), lane);
+}
+
+function updateLane(operation: Operation, reduction: Reduction, size: u32, lane: u32): void {
+  const flat = laneOf(worker.addresses, lane);
+  const old = size === 8 ? load<u64>(flat) : <u64>loadNarrow(flat, size);
+  const b = operandOf(operation, 0, size, lane);
+  const c = reduction === Reduction.compareAndSwap ? operandOf(operation, 1, size, lane) : 0;
+  const inGlobalMemory = actualSpace(spaceOf(operation), laneOf(source(operation, 1), lane)) === Space.global;
+  const updated = reduce(reduction, size, old, b, c, inGlobalMemory);
+
+  if (size === 8) store<u64>(flat, updated);
+  else storeNarrow(flat, size, <u32>updated);
+  if (updated !== old) worker.memoryChanges += 1;
+  for (let word: u32 = 0; word < <u32>operation.destinationCount; word++) {
+    setLane(destination(operation, word), lane, <u32>(old >> (32 * word)));
+  }
+}
+
+/** The 128-bit `exch` and `cas`. */
+function swapQuad(operation: Operation, reduction: Reduction, lane: u32): void {
+  const flat = laneOf(worker.addresses, lane);
+  const compares = reduction === Reduction.compareAndSwap;
+  let matches = true;
+  for (let word: u32 = 0; word < 4; word++) {
+    const old = load<u32>(flat + 4 * word);
+    if (operation.destinationCount) setLane(destination(operation, word), lane, old);
+    if (compares && old !== laneOf(source(operation, FIRST_DATA_SOURCE + word), lane)) matches = false;
+  }
+  if (!matches) return;
+  for (let word: u32 = 0; word < 4; word++) {
+    store<u32>(flat + 4 * word, laneOf(source(operation, operation.sourceCount - 4 + word), lane));
+  }
+  worker.memoryChanges += 1;
+}
+
+export function updateMemory(operation: Operation, mask: u32): Status {
+  if (!resolveAccess(operation, mask, regionOf(operation, mask, Access.atomic), Access.atomic)) return Status.faulted;
+  const reduction: Reduction = immediate(operation, UpdateMemoryImmediate.reduction);
+  const size = sizeOf(operation);
+  if (operation.destinationCount) worker.warp.polled = 1;
+
+  if (reduction === Reduction.add && size === 4) {
+    addWords(operation, mask);
+    return Status.running;
+  }
+  for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
+    if (size === 16) swapQuad(operation, reduction, ctz(lanes));
+    else updateLane(operation, reduction, size, ctz(lanes));
+  }
+  return Status.running;
+}

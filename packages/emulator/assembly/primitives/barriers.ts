@@ -1,0 +1,76 @@
+// Named barriers count warps. With independent threads, a warp arrives once all its live lanes have met at the
+// operation; in lockstep the member mask is empty, so any lane's arrival counts for its whole warp.
+
+import {
+  BARRIER_COUNT,
+  Barrier,
+  BarrierImmediate,
+  BarrierMode,
+  FaultKind,
+  Operation,
+  Status,
+  WARP_SIZE,
+  WarpState,
+} from "../../generated/abi";
+import { destination, immediate, source } from "../operands";
+import { fillLanes, laneOf, lanesEqualTo, maskOf } from "../planes";
+import { warpAt } from "../scheduler";
+import { fault, worker } from "../worker";
+
+function barrierAt(id: u32): Barrier {
+  return Barrier.at(worker.block.barriers + id * Barrier.SIZE);
+}
+
+function releaseIfComplete(id: u32): void {
+  const block = worker.block;
+  const state = barrierAt(id);
+  if (state.arrivedWarps < (state.expectedWarps ? state.expectedWarps : block.liveWarps)) return;
+  for (let index: u32 = 0; index < worker.launch.warpCount; index++) {
+    const warp = warpAt(block, index);
+    if (warp.state !== WarpState.atBarrier || warp.barrier !== id) continue;
+    warp.state = WarpState.ready;
+    warp.barrierThreads = state.threads;
+    warp.barrierVotes = state.votes;
+  }
+  state.arrivedWarps = 0;
+  state.threads = 0;
+  state.votes = 0;
+}
+
+/** A warp that exits may be the last one that a barrier was waiting for. */
+export function releaseCompleteBarriers(): void {
+  for (let id: u32 = 0; id < BARRIER_COUNT; id++) {
+    if (barrierAt(id).arrivedWarps !== 0) releaseIfComplete(id);
+  }
+}
+
+export function barrier(operation: Operation, mask: u32): Status {
+  const lane = ctz(mask);
+  const ids = source(operation, 1);
+  const id = laneOf(ids, lane);
+  const threads = laneOf(source(operation, 2), lane);
+  if (id >= BARRIER_COUNT || threads % WARP_SIZE !== 0 || (mask & ~inline.always(lanesEqualTo(ids, id))) !== 0) {
+    return fault(FaultKind.badBarrier, operation, lane);
+  }
+
+  const state = barrierAt(id);
+  state.arrivedWarps += 1;
+  state.expectedWarps = threads / WARP_SIZE;
+  state.threads += popcnt(mask);
+  state.votes += popcnt(mask & maskOf(source(operation, 3)));
+
+  const waits = immediate(operation, BarrierImmediate.mode) === BarrierMode.sync;
+  if (waits) {
+    worker.warp.state = WarpState.atBarrier;
+    worker.warp.barrier = id;
+    worker.warp.barrierSite = operation.site;
+  }
+  releaseIfComplete(id);
+  return waits ? Status.waiting : Status.running;
+}
+
+export function barrierVotes(operation: Operation, mask: u32): Status {
+  fillLanes(destination(operation, 0), worker.warp.barrierThreads, mask);
+  fillLanes(destination(operation, 1), worker.warp.barrierVotes, mask);
+  return Status.running;
+}

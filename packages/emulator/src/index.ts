@@ -1,0 +1,2 @@
+export { createEmulatorBackend } from "./backend.ts";
+export { findUnsupported } from "./reports/gaps.ts";

@@ -1,0 +1,92 @@
+// PTX ISA, "Control Flow Instructions" and "Stack Manipulation Instructions". `bra` is the function builder's own.
+
+import { type Operand, type Parameter, PTX_TYPES } from "@ptxkit/parser";
+import { ALL_ONES, type Value, wordCount, ZERO } from "../../ir/ir.ts";
+import { control } from "../../primitives/control.ts";
+import { integer } from "../../primitives/integer.ts";
+import { stack } from "../../primitives/memory.ts";
+import { lowerReturn } from "../frames.ts";
+import type { Lowerer, Lowering, Lowerings } from "../lowerer.ts";
+import { elementsOf } from "../packing.ts";
+import { passedWords, readWhole, writeWhole } from "../parameters.ts";
+
+/** One operation holds a call's words, and counts its operands in 16 bits. */
+const MAX_PASSED_WORDS = 0xf000;
+const DEFAULT_ALLOCA_ALIGNMENT = 8;
+
+function parameterOf(operand: Operand): Parameter | undefined {
+  const isParameter =
+    operand.kind === "symbol" && operand.symbol.kind === "variable" && operand.symbol.space === "param";
+  return isParameter ? operand.symbol : undefined;
+}
+
+function wordsIn(operand: Operand): number {
+  const parameter = parameterOf(operand);
+  if (parameter) return passedWords(parameter);
+  if (operand.kind === "list") return operand.elements.reduce((total, element) => total + wordsIn(element), 0);
+  return "type" in operand ? wordCount(PTX_TYPES[operand.type].bits) : 0;
+}
+
+function fit(value: Value, count: number): Value {
+  return Array.from({ length: count }, (_, index) => value[index] ?? ZERO);
+}
+
+export function readArgument(lower: Lowerer, argument: Operand): Value {
+  const parameter = parameterOf(argument);
+  return parameter ? readWhole(lower, parameter) : lower.read(argument);
+}
+
+export function writeResult(lower: Lowerer, result: Operand, value: Value): void {
+  const parameter = parameterOf(result);
+  if (parameter) writeWhole(lower, parameter, fit(value, wordsIn(result)));
+  else lower.write(result, fit(value, wordsIn(result)));
+}
+
+const call: Lowering = (lower) => {
+  const [results, target, parameters] = lower.operands;
+  const callee = target.kind === "symbol" && target.symbol.kind === "function" ? target.symbol : undefined;
+  if (callee && (!callee.body || callee.isEntry)) lower.unsupported(`a call of ${callee.name}`);
+  if (Math.max(wordsIn(parameters), wordsIn(results)) > MAX_PASSED_WORDS) {
+    lower.unsupported(`a call that passes more than ${4 * MAX_PASSED_WORDS} bytes`);
+  }
+
+  const sources = elementsOf(parameters).flatMap((argument, index) => {
+    const value = readArgument(lower, argument);
+    if (!callee) return value;
+    const count = passedWords(callee.parameters[index]);
+    return count === 0 && value.length > 0 ? lower.unsupported("an unsized array parameter") : fit(value, count);
+  });
+  if (callee) lower.perform(control.call, { sources, callee });
+  else lower.perform(control.callIndirect, { sources: [lower.readBits(target)[0], ...sources] });
+
+  const counts = callee?.results.map(passedWords) ?? elementsOf(results).map(wordsIn);
+  if (counts.length === 0) return;
+  const received = [...lower.perform(control.receive, { results: counts.reduce((a, b) => a + b) })];
+  elementsOf(results).forEach((result, index) => {
+    writeResult(lower, result, received.splice(0, counts[index]));
+  });
+};
+
+function writeAddress(lower: Lowerer, address: Value): void {
+  lower.write(lower.operands[0], fit(address, wordsIn(lower.operands[0])));
+}
+
+const alloca: Lowering = (lower) => {
+  const [, size, alignment] = lower.operands;
+  const [low, high = ZERO] = lower.read(size);
+  // A size of 4 GiB or more must overflow the stack, not wrap.
+  const sources = lower.choose(lower.emit(integer.equal32, [high], 0), [low], [ALL_ONES]);
+  const bytes = Math.max(alignment?.kind === "immediate" ? Number(alignment.bits) : 0, DEFAULT_ALLOCA_ALIGNMENT);
+  writeAddress(lower, lower.perform(stack.stackAllocate, { results: 1, sources, immediates: [bytes] }));
+};
+
+export const calls: Lowerings = {
+  call,
+  ret: lowerReturn,
+  exit: (lower) => void lower.perform(control.exit),
+  trap: (lower) => void lower.perform(control.trap),
+  brx: (lower) => void lower.perform(control.branchIndexed, { sources: lower.read(lower.operands[0]) }),
+  alloca,
+  stacksave: (lower) => writeAddress(lower, lower.perform(stack.stackSave, { results: 1 })),
+  stackrestore: (lower) => void lower.perform(stack.stackRestore, { sources: [lower.read(lower.operands[0])[0]] }),
+};

@@ -1,0 +1,98 @@
+import type { CheckedFunction } from "@ptxkit/parser";
+import { FRESH_BYTE, PLANE_BYTES } from "../abi/index.ts";
+import { stronglyConnectedComponents } from "../ir/components.ts";
+import { type IrFunction, jump, type Operation, type VariableWord } from "../ir/ir.ts";
+import { analyzeLiveness } from "../ir/liveness.ts";
+import { optimize } from "../ir/optimize.ts";
+import { assignSlots, type Slots } from "../ir/slots.ts";
+import { KernelScope, type LoadedModule } from "../lowering/kernel-scope.ts";
+import { type Gap, lowerFunction } from "../lowering/lower-function.ts";
+import { control } from "../primitives/control.ts";
+import type { Primitive } from "../primitives/define.ts";
+import { type Bytecode, encode } from "./encode.ts";
+
+export interface ProgramFunction extends IrFunction {
+  readonly slots: Slots;
+}
+
+/** One kernel and all that it calls, ready for either engine. */
+export interface Program {
+  readonly kernel: KernelScope;
+  /** Whether it keeps every instruction and register, for the observed interpreter. */
+  readonly observed: boolean;
+  /** A program with gaps cannot be launched. */
+  readonly gaps: readonly Gap[];
+  /** The entry comes first. */
+  readonly functions: readonly ProgramFunction[];
+  readonly primitives: ReadonlySet<Primitive>;
+  readonly bytecode: Bytecode;
+  /** A warp's stack, large enough for any chain of calls without recursion. */
+  readonly stackBytes: number;
+}
+
+const FRESH_WORD = FRESH_BYTE * 0x0101_0101;
+const TRUE = 0xffff_ffff;
+const WORDS_PER_UNSET = 1024;
+
+export function buildProgram(loaded: LoadedModule, entry: CheckedFunction, observed: boolean): Program {
+  const kernel = new KernelScope(loaded, entry);
+  const gaps: Gap[] = [];
+  const lowered = kernel.functions.flatMap((source) => lowerFunction(kernel, source, gaps) ?? []);
+  const functions = lowered.map((ir) => prepare(ir, observed));
+  const primitives = new Set(functions.flatMap(operationsOf).map(({ primitive }) => primitive));
+  const bytecode = encode(kernel, functions);
+  const stackBytes = bytecode.firstFrame + PLANE_BYTES * deepestFrames(kernel, functions);
+  return { kernel, observed, gaps, functions, primitives, bytecode, stackBytes };
+}
+
+export function operationsOf({ blocks }: IrFunction): Operation[] {
+  return blocks.flatMap(({ operations }) => operations);
+}
+
+function prepare(ir: IrFunction, observed: boolean): ProgramFunction {
+  if (!observed) optimize(ir);
+  const liveness = analyzeLiveness(ir);
+  const slots = assignSlots(ir, liveness, observed);
+
+  // An observer may look at any register, so none may show what an earlier block left there.
+  const { operations } = ir.blocks[0];
+  const start = ir.source.isEntry ? 0 : 1;
+  const received = new Set(operations.slice(0, start).flatMap(({ destinations }) => destinations));
+  const unset = observed ? ir.words.filter((word) => !word.temporary && !received.has(word)) : liveness.unset;
+  operations.splice(start, 0, ...unsetOperations(ir, unset));
+  return { ...ir, slots };
+}
+
+function unsetOperations({ registers }: IrFunction, words: readonly VariableWord[]): Operation[] {
+  if (words.length === 0) return [];
+  const predicates = new Set([...registers].flatMap(([{ type }, held]) => (type === "pred" ? held : [])));
+  const operations: Operation[] = [];
+  for (const bits of [FRESH_WORD, TRUE]) {
+    const group = words.filter((word) => predicates.has(word) === (bits === TRUE));
+    while (group.length > 0) {
+      const destinations = group.splice(-WORDS_PER_UNSET);
+      operations.push({ ...jump(), primitive: control.unset, destinations, immediates: [bits] });
+    }
+  }
+  return operations;
+}
+
+/** The planes that the deepest chain of calls needs, counting each function of a recursion once. */
+function deepestFrames(kernel: KernelScope, functions: readonly ProgramFunction[]): number {
+  if (functions.length <= 1) return functions[0]?.slots.framePlanes ?? 0;
+  const bySource = new Map(functions.map((prepared) => [prepared.source, prepared]));
+  const calleesOf = (caller: ProgramFunction): ProgramFunction[] => {
+    const operations = operationsOf(caller);
+    const indirect = operations.some(({ primitive }) => primitive === control.callIndirect) ? kernel.addressed : [];
+    const callees = [...operations.flatMap(({ callee }) => callee ?? []), ...indirect];
+    return callees.flatMap((callee) => bySource.get(callee) ?? []);
+  };
+
+  const depths = new Map<ProgramFunction, number>();
+  for (const component of stronglyConnectedComponents(functions[0], calleesOf).reverse()) {
+    const below = component.flatMap(calleesOf).reduce((most, callee) => Math.max(most, depths.get(callee) ?? 0), 0);
+    const depth = component.reduce((total, { slots }) => total + slots.framePlanes, below);
+    for (const member of component) depths.set(member, depth);
+  }
+  return depths.get(functions[0]) ?? 0;
+}

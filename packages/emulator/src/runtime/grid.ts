@@ -1,0 +1,118 @@
+// The one order across blocks: ascending, each to its end; another starts only when all resident ones spin.
+
+import { computeOccupancy, volume } from "@ptxkit/backend";
+import { Status, Worker } from "../abi/index.ts";
+import { special } from "../primitives/special.ts";
+import { faultError } from "../reports/faults.ts";
+import { deadlockError, timeoutError } from "../reports/stalls.ts";
+import { Cluster, type ResidentBlock } from "./cluster.ts";
+import type { HostCalls } from "./interpreter.ts";
+import type { LaunchState } from "./launch-state.ts";
+import { growLocalMemory, growStack } from "./stacks.ts";
+import { StallDetector } from "./stall-detector.ts";
+
+/** Some seconds of one block's work, and hundreds of times what a large kernel's block takes. */
+export const DEFAULT_MAX_STEPS = 500_000_000;
+
+/** Runs the blocks of a launch on the interpreter, a slice at a time. */
+export class Grid implements HostCalls {
+  blocksDone = 0;
+  private readonly clusterCount: number;
+  private readonly maxSteps: number;
+  private readonly readsClock: boolean;
+  private readonly residents: ResidentBlock[] = [];
+  private readonly spare: Cluster[] = [];
+  private readonly stalls: StallDetector;
+  private clustersStarted = 0;
+  /** The index in `residents` of the block that runs next. */
+  private turn = 0;
+  private someFinished = false;
+
+  constructor(private readonly state: LaunchState) {
+    this.clusterCount = volume(state.clusterGrid);
+    this.maxSteps = state.machine.options.maxSteps ?? DEFAULT_MAX_STEPS;
+    this.readsClock = state.program.primitives.has(special.readClock);
+    this.stalls = new StallDetector(state.heap);
+  }
+
+  /** Runs about `fuel` warp instructions. True once every block has finished; a fault is thrown. */
+  advance(fuel: number): boolean {
+    const { state, residents } = this;
+    state.machine.host = this;
+    state.attach();
+    for (let left = fuel; left > 0; ) {
+      if (this.turn === residents.length) this.endSweep();
+      const block = residents[this.turn];
+      const before = block.steps;
+      const status = this.run(block, Math.min(left, this.maxSteps - before));
+      left -= Math.max(1, block.steps - before);
+
+      if (status === Status.faulted) throw faultError(state);
+      if (status === Status.waiting) throw deadlockError(state, [block]);
+      if (status === Status.paused && block.steps >= this.maxSteps) throw timeoutError(state, this.maxSteps);
+      if (status === Status.spinning) this.turn++;
+      if (status === Status.finished) this.retire(block);
+      if (residents.length === 0 && this.clustersStarted === this.clusterCount) return true;
+    }
+    return false;
+  }
+
+  growStack(bytes: number): boolean {
+    return growStack(this.state, this.residents[this.turn].cluster, bytes);
+  }
+
+  growLocalMemory(bytes: number): boolean {
+    return growLocalMemory(this.state, this.residents[this.turn].cluster, bytes);
+  }
+
+  private run(block: ResidentBlock, fuel: number): Status {
+    const { heap, worker, interpreter, machine } = this.state;
+    heap.set(worker, Worker.fuel, fuel);
+    if (this.readsClock) heap.setWide(worker, Worker.clockAtPause, BigInt(machine.clock + fuel));
+    const status = interpreter.runBlock(block.address);
+    const left = heap.get(worker, Worker.fuel) | 0;
+    block.steps += fuel - left;
+    if (this.readsClock) machine.clock = Number(heap.getWide(worker, Worker.clockAtPause)) - left;
+    return status;
+  }
+
+  private retire(block: ResidentBlock): void {
+    this.residents.splice(this.turn, 1);
+    this.someFinished = true;
+    this.blocksDone++;
+    if (--block.cluster.unfinished === 0) this.spare.push(block.cluster);
+  }
+
+  /** Every resident block has had its turn, and those that are left spin. */
+  private endSweep(): void {
+    const { residents, state, someFinished } = this;
+    this.someFinished = false;
+    // A block that has just finished may be what the others were waiting for.
+    if (residents.length === 0 || (!someFinished && this.hasRoom())) {
+      const cluster = this.spare.pop() ?? new Cluster(state);
+      cluster.start(this.clustersStarted++);
+      residents.push(...cluster.blocks);
+      return;
+    }
+
+    this.turn = 0;
+    // A kernel that reads the clock may be waiting for it.
+    if (this.readsClock) return;
+    const progress = state.heap.get(state.worker, Worker.memoryChanges) + this.blocksDone + this.clustersStarted;
+    const spans = () => [...new Set(residents.map(({ cluster }) => cluster))].flatMap((cluster) => cluster.spans);
+    if (this.stalls.hasStalled(progress, spans)) throw deadlockError(state, residents);
+  }
+
+  /** Whether the device model would hold another cluster beside the resident ones. */
+  private hasRoom(): boolean {
+    if (this.clustersStarted === this.clusterCount) return false;
+    const { program, request, cluster } = this.state;
+    const { model, shared } = program.kernel;
+    const { blocksPerMultiprocessor } = computeOccupancy(model, {
+      threadsPerBlock: volume(request.block),
+      registersPerThread: 1,
+      sharedBytes: shared.packedBytes + request.sharedBytes,
+    });
+    return this.residents.length + volume(cluster) <= blocksPerMultiprocessor * model.multiprocessorCount;
+  }
+}

@@ -1,0 +1,123 @@
+import { alignUp, CudaException } from "@ptxkit/backend";
+import { NARROW_SHARED_WINDOW } from "../abi/index.ts";
+
+const PAGE_BYTES = 0x1_0000;
+export const MAX_PAGES = 0x1_0000;
+
+/** What lies below is left to the interpreter's constant data. */
+export const HEAP_START = 4 * PAGE_BYTES;
+/** The generic windows of 32-bit modules lie above. */
+export const HEAP_END = NARROW_SHARED_WINDOW - PAGE_BYTES;
+/** As `cuMemAlloc` aligns. */
+export const HEAP_ALIGNMENT = 256;
+
+export interface Span {
+  readonly start: number;
+  readonly byteLength: number;
+}
+
+/** First fit over the holes, in address order. Freeing what was taken restores the state exactly. */
+export class SpanAllocator {
+  /** The start and end of each hole. */
+  private readonly holes: [number, number][];
+
+  constructor(start: number, end: number) {
+    this.holes = [[start, end]];
+  }
+
+  take(byteLength: number, alignment: number): Span | undefined {
+    const index = this.holes.findIndex(([start, end]) => alignUp(start, alignment) + byteLength <= end);
+    if (index < 0) return undefined;
+    const [holeStart, holeEnd] = this.holes[index];
+    const start = alignUp(holeStart, alignment);
+    const left: [number, number][] = [];
+    if (holeStart < start) left.push([holeStart, start]);
+    if (start + byteLength < holeEnd) left.push([start + byteLength, holeEnd]);
+    this.holes.splice(index, 1, ...left);
+    return { start, byteLength };
+  }
+
+  give({ start, byteLength }: Span): void {
+    const { holes } = this;
+    const end = start + byteLength;
+    const index = this.firstHoleAfter(start);
+    const before = holes[index - 1]?.[1] === start ? holes[index - 1] : undefined;
+    const after = holes[index]?.[0] === end ? holes[index] : undefined;
+    const merged: [number, number] = [before?.[0] ?? start, after?.[1] ?? end];
+    holes.splice(before ? index - 1 : index, (before ? 1 : 0) + (after ? 1 : 0), merged);
+  }
+
+  private firstHoleAfter(address: number): number {
+    let [low, high] = [0, this.holes.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.holes[middle][0] < address) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
+
+/** A context's Wasm memory and its allocator. Views go stale when it grows, so take them from here at each use. */
+export class Heap {
+  bytes: Uint8Array;
+  words: Uint32Array;
+  private readonly spans = new SpanAllocator(HEAP_START, HEAP_END);
+
+  constructor(readonly memory = new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MAX_PAGES })) {
+    this.bytes = new Uint8Array(memory.buffer);
+    this.words = new Uint32Array(memory.buffer);
+  }
+
+  /** The contents are whatever was there. A gap follows, so that a small overrun of a 32-bit pointer hits nothing. */
+  allocate(byteLength: number, alignment = HEAP_ALIGNMENT): Span {
+    const padded = alignUp(byteLength, HEAP_ALIGNMENT) + HEAP_ALIGNMENT;
+    const span = this.spans.take(padded, Math.max(alignment, HEAP_ALIGNMENT));
+    if (!span) throw outOfMemory(byteLength);
+    try {
+      this.growTo(span.start + span.byteLength);
+    } catch (cause) {
+      this.spans.give(span);
+      throw outOfMemory(byteLength, cause);
+    }
+    return span;
+  }
+
+  free(span: Span): void {
+    this.spans.give(span);
+  }
+
+  /** The u32 at `offset` in the record at `record`. */
+  get(record: number, offset: number): number {
+    return this.words[(record + offset) >>> 2];
+  }
+
+  set(record: number, offset: number, value: number): void {
+    this.words[(record + offset) >>> 2] = value;
+  }
+
+  getWide(record: number, offset: number): bigint {
+    return (BigInt(this.get(record, offset + 4)) << 32n) | BigInt(this.get(record, offset));
+  }
+
+  setWide(record: number, offset: number, value: bigint): void {
+    this.set(record, offset, Number(BigInt.asUintN(32, value)));
+    this.set(record, offset + 4, Number(BigInt.asUintN(32, value >> 32n)));
+  }
+
+  private growTo(end: number): void {
+    const size = this.bytes.length;
+    if (end <= size) return;
+    // Growing is slow and untouched pages are free, so ask for a good deal more than is needed.
+    const wanted = Math.min(Math.max(end, 1.5 * size, 16 * PAGE_BYTES), HEAP_END);
+    this.memory.grow(Math.ceil((wanted - size) / PAGE_BYTES));
+    this.bytes = new Uint8Array(this.memory.buffer);
+    this.words = new Uint32Array(this.memory.buffer);
+  }
+}
+
+function outOfMemory(byteLength: number, cause?: unknown): CudaException {
+  const capacity = `${(HEAP_END / 2 ** 30).toFixed(1)} GiB`;
+  const message = `cannot allocate ${byteLength} bytes: an emulated context holds ${capacity} at most`;
+  return new CudaException("CUDA_ERROR_OUT_OF_MEMORY", message, { cause });
+}

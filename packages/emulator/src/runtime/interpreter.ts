@@ -1,0 +1,44 @@
+// Loads the builds of the AssemblyScript interpreter.
+
+import { fused } from "../../generated/fused.ts";
+import { observed } from "../../generated/observed.ts";
+import { portable } from "../../generated/portable.ts";
+import type { Status } from "../abi/index.ts";
+
+/** The exports of assembly/index.ts. */
+export interface Interpreter {
+  attach(worker: number): void;
+  startWorker(planes: number, entries: number, count: number): void;
+  numberThreads(): void;
+  startBlock(block: number): void;
+  runBlock(block: number): Status;
+  staticBytes(): number;
+}
+
+/** The imports of assembly/host.ts. */
+export interface HostCalls {
+  growStack(bytes: number): boolean;
+  growLocalMemory(bytes: number): boolean;
+}
+
+const BINARIES = { fused, portable, observed };
+
+export type Variant = keyof typeof BINARIES;
+
+const modules = new Map<Variant, WebAssembly.Module>();
+
+export function decodeBase64(base64: string): Uint8Array<ArrayBuffer> {
+  if (typeof Buffer === "function") return Buffer.from(base64, "base64");
+  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+}
+
+export function moduleOf(variant: Variant): WebAssembly.Module {
+  const module = modules.get(variant) ?? new WebAssembly.Module(decodeBase64(BINARIES[variant]));
+  modules.set(variant, module);
+  return module;
+}
+
+export function instantiate(variant: Variant, memory: WebAssembly.Memory, host: HostCalls): Interpreter {
+  const instance = new WebAssembly.Instance(moduleOf(variant), { env: { memory }, host: { ...host } });
+  return instance.exports as unknown as Interpreter;
+}

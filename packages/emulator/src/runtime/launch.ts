@@ -1,0 +1,51 @@
+import { type BackendLaunch, type LaunchRequest, volume } from "@ptxkit/backend";
+import type { Diagnostic } from "@ptxkit/parser";
+import type { Program } from "../program/program.ts";
+import { Grid } from "./grid.ts";
+import { LaunchState } from "./launch-state.ts";
+import type { Machine } from "./machine.ts";
+import type { Work } from "./streams.ts";
+
+/** One launch, from the queue to its end. It takes memory only while it runs. */
+export class EmulatedLaunch implements BackendLaunch, Work {
+  wallTimeMs = 0;
+  readonly diagnostics: Diagnostic[] = [];
+  readonly engine = "interpreter";
+
+  private state?: LaunchState;
+  private grid?: Grid;
+  private cancelled = false;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly program: Program,
+    private readonly request: LaunchRequest,
+  ) {}
+
+  advance(fuel: number): boolean {
+    if (this.cancelled) return true;
+    const started = performance.now();
+    this.grid ??= this.start();
+    const before = this.grid.blocksDone;
+    const finished = this.grid.advance(fuel);
+    this.wallTimeMs += performance.now() - started;
+    if (this.grid.blocksDone > before) this.request.onProgress?.(this.grid.blocksDone, volume(this.request.grid));
+    return finished;
+  }
+
+  cancel(): void {
+    this.cancelled = true;
+  }
+
+  release(): void {
+    this.state?.dispose();
+    this.state = undefined;
+    this.grid = undefined;
+  }
+
+  private start(): Grid {
+    this.state = new LaunchState(this.machine, this.program, this.request);
+    this.state.create();
+    return new Grid(this.state);
+  }
+}

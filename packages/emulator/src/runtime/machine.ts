@@ -1,0 +1,40 @@
+import type { EmulatorOptions } from "@ptxkit/backend";
+import { Allocations } from "./allocations.ts";
+import { Heap } from "./heap.ts";
+import { type HostCalls, type Interpreter, instantiate, type Variant } from "./interpreter.ts";
+import { hasFusedMultiplyAdd } from "./relaxed-simd.ts";
+
+/** One emulated context: its memory, and the interpreters that run in it. */
+export class Machine {
+  readonly heap = new Heap();
+  readonly allocations = new Allocations(this.heap);
+  /** The launch that is running, which answers the interpreter's calls. */
+  host: HostCalls | undefined;
+  launchCount = 0;
+  /** Where `%clock` and `%globaltimer` stand. Only kernels that read them move them on. */
+  clock = 0;
+
+  private readonly interpreters = new Map<Variant, Interpreter>();
+
+  constructor(
+    readonly options: EmulatorOptions,
+    /** For tests of the build that this processor would not choose. */
+    private readonly plainVariant?: Variant,
+  ) {}
+
+  interpreter(observed: boolean): Interpreter {
+    const variant = observed ? "observed" : (this.plainVariant ?? (hasFusedMultiplyAdd() ? "fused" : "portable"));
+    const interpreter = this.interpreters.get(variant) ?? instantiate(variant, this.heap.memory, this.hostCalls());
+    this.interpreters.set(variant, interpreter);
+    return interpreter;
+  }
+
+  private hostCalls(): HostCalls {
+    const host = (): HostCalls => this.host as HostCalls;
+    // Wasm hands over a u32 as a signed number.
+    return {
+      growStack: (bytes) => host().growStack(bytes >>> 0),
+      growLocalMemory: (bytes) => host().growLocalMemory(bytes >>> 0),
+    };
+  }
+}

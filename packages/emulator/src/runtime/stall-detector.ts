@@ -1,0 +1,42 @@
+import type { Heap, Span } from "./heap.ts";
+
+/** A wait that ends by itself is not worth a copy of the state. */
+const FIRST_SNAPSHOT_SWEEP = 8;
+
+/**
+ * Tells a spin that can never end from one that is merely long. While nothing changes memory, each sweep over the
+ * resident blocks follows from their own state alone, so once that repeats it will for ever (Brent's method).
+ */
+export class StallDetector {
+  private idleSweeps = 0;
+  private progress = -1;
+  private snapshot: Uint32Array[] | undefined;
+
+  constructor(private readonly heap: Heap) {}
+
+  /** Called after each sweep, with a number that changes whenever memory does or a block starts or ends. */
+  hasStalled(progress: number, spans: () => readonly Span[]): boolean {
+    if (progress !== this.progress) {
+      this.progress = progress;
+      this.idleSweeps = 0;
+      this.snapshot = undefined;
+      return false;
+    }
+
+    const sweep = ++this.idleSweeps;
+    if (sweep < FIRST_SNAPSHOT_SWEEP) return false;
+    const views = spans().map(({ start, byteLength }) => this.heap.words.subarray(start / 4, (start + byteLength) / 4));
+    const { snapshot } = this;
+    if (snapshot && views.every((view, index) => isSame(view, snapshot[index]))) return true;
+    if ((sweep & (sweep - 1)) === 0) this.snapshot = views.map((view) => view.slice());
+    return false;
+  }
+}
+
+function isSame(a: Uint32Array, b: Uint32Array | undefined): boolean {
+  if (a.length !== b?.length) return false;
+  for (let index = 0; index < a.length; index++) {
+    if (a[index] !== b[index]) return false;
+  }
+  return true;
+}

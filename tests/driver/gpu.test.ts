@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
-import { CudaDriver, createContext, InOut, Out } from "@ptxkit/api";
+import { CudaDriver, createContext, InOut, type JittedModule, Out } from "@ptxkit/api";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { hasProgram, here, scratch } from "./fake.ts";
@@ -71,7 +71,7 @@ function defineTests() {
   test("samplers come from the module or from the host", () => {
     const module = load("samplers");
     module.bindTexture("image", context.createTexture({ buffer: Float32Array.of(10, 20, 30, 40), size: [4] }));
-    const read = (at) => [...module.getFunction().invoke(1, 1, Out(new Float32Array(2)), at)];
+    const read = (at) => [...module.getFunction("k").invoke(1, 1, Out(new Float32Array(2)), at)];
     module.bindSampler("bound", context.createSampler());
     assert.equal(
       [read(1.25), read(9)],
@@ -82,6 +82,13 @@ function defineTests() {
     );
     module.bindSampler("bound", context.createSampler({ filter: "linear", address: "wrap", normalizedCoords: true }));
     assert.is(read(1.25)[1], 15);
+  });
+
+  test("textures and samplers are passed as arguments", () => {
+    const texture = (...texels) => context.createTexture({ buffer: Float32Array.from(texels), size: [texels.length] });
+    const passed = load("samplers").getFunction("passed");
+    const out = passed.invoke(1, 1, Out(new Float32Array(4)), texture(1, 2, 3), context.createSampler(), texture(4, 8));
+    assert.equal([...out], [2, 7, 3, 1]);
   });
 
   test("memory runs out and comes back, and a large buffer is beyond a 32-bit module", () => {
@@ -116,10 +123,11 @@ function defineCompiledTests(context, takePrinted) {
     execFileSync("nvcc", [`-${kind}`, `-arch=${context.device.arch}`, scratch("k.cu"), "-o", scratch(kind)]);
     return context.loadModule(readFileSync(scratch(kind)));
   };
-  const [cubin, fatbin] = ["cubin", "fatbin"].map(build);
+  let cubin: JittedModule;
 
   test("a cubin and a fatbin get their parameters from the driver", () => {
-    for (const module of [cubin, fatbin]) {
+    cubin = build("cubin");
+    for (const module of [cubin, build("fatbin")]) {
       assert.equal(
         module.functions.map(({ name }) => name),
         ["count", "mixed", "rest", "say"],

@@ -4,6 +4,7 @@ import { checkPtx } from "@ptxkit/parser";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { layoutModuleMemory, widenModule } from "../../packages/driver/src/narrow/rewrite.ts";
+import { pairReferences } from "../../packages/driver/src/references/rewrite.ts";
 import { hasProgram, here, scratch } from "./fake.ts";
 
 const filesIn = (folder, ending) =>
@@ -42,16 +43,38 @@ test("variables move to slots, and pointers to them follow", () => {
   assert.match(wide, "table[4] = {twice, square, fixed+0xfa000000, 0x10000004}");
 });
 
+const SAMPLERS = readFileSync(here("kernels/samplers.ptx"), "utf8");
+const pair = (text) => pairReferences(checkPtx(text).module);
+
+test("each pair of texture and sampler gets a reference of its own", () => {
+  const { text, pairings } = pair(SAMPLERS);
+  const pairs = pairings.map(({ image, sampler }) => [image.name, sampler?.name].join(" ").trim());
+  assert.equal(pairs, ["image preset", "image bound", "t s", "object preset", "t", "preset"]);
+  assert.equal(checkPtx(text).diagnostics, []);
+  assert.not.match(text, /samplerref|texmode/);
+  assert.is(text.split("\n").length, SAMPLERS.split("\n").length);
+});
+
+test("a sampler that is chosen as the kernel runs is refused, with its line", () => {
+  const chosen = SAMPLERS.replace("mov.u64 sampler, preset;", "$& mov.u64 sampler, bound;");
+  const line = SAMPLERS.split("\n").findIndex((text) => text.includes("[handle, sampler")) + 1;
+  assert.throws(
+    () => pair(chosen),
+    (error) => error.code === "CUDA_ERROR_NOT_SUPPORTED" && error.diagnostics[0].line === line,
+  );
+});
+
 if (hasProgram("ptxas")) {
   test("ptxas takes every rewritten module", () => {
-    for (const [name, text] of MODULES) {
-      writeFileSync(scratch("wide.ptx"), widen(text));
+    const widened = MODULES.map(([name, text]) => [name, widen(text)]);
+    for (const [name, text] of [...widened, ["samplers", pair(SAMPLERS).text]]) {
+      writeFileSync(scratch("wide.ptx"), text);
       const { status, stderr } = spawnSync("ptxas", ["-arch=sm_90", scratch("wide.ptx"), "-o", scratch("wide.cubin")]);
       assert.is(status, 0, `${name}: ${stderr}`);
     }
   });
 } else {
-  console.log("skipped: assembling the rewritten 32-bit modules needs ptxas");
+  console.log("skipped: assembling the rewritten modules needs ptxas");
 }
 
 test.run();

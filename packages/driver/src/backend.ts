@@ -10,14 +10,16 @@ import {
   type ImageDescriptor,
   type ModuleRequest,
 } from "@ptxkit/backend";
+import { checkPtx } from "@ptxkit/parser";
 import { type OutputSink, processOutput } from "./device-output.ts";
 import { CudaDriver } from "./driver.ts";
 import { DriverImage } from "./image.ts";
 import * as transfers from "./memory/transfers.ts";
-import { DriverModule } from "./module.ts";
+import { DriverModule, type PreparedRequest } from "./module.ts";
 import { NarrowModule } from "./narrow/narrow-module.ts";
 import { Owned, Owner } from "./ownership.ts";
 import { PrimaryContext } from "./primary-context.ts";
+import { needsPairing, pairReferences } from "./references/rewrite.ts";
 import { DriverEvent, DriverStream, queueOf } from "./stream.ts";
 
 export interface CudaBackendOptions {
@@ -38,6 +40,13 @@ class DriverAllocation extends Owned implements Allocation {
     super(owner, "buffer", release);
     this.address = address;
   }
+}
+
+function withPairedReferences(request: ModuleRequest): PreparedRequest {
+  const { checked, file } = request;
+  if (!checked || !needsPairing(checked)) return request;
+  const { text, pairings } = pairReferences(checked);
+  return { ...request, image: text, checked: checkPtx(text, { file }).module, pairings };
 }
 
 class CudaBackend implements Backend {
@@ -76,9 +85,10 @@ class CudaBackend implements Backend {
   }
 
   loadModule(request: ModuleRequest): BackendModule {
-    const { checked } = request;
-    if (checked?.addressSize === 32) return NarrowModule.load(this.owner, request, checked, this.stdout);
-    return new DriverModule(this.owner, request, this.stdout);
+    const prepared = withPairedReferences(request);
+    const { checked } = prepared;
+    if (checked?.addressSize === 32) return NarrowModule.load(this.owner, prepared, checked, this.stdout);
+    return new DriverModule(this.owner, prepared, this.stdout);
   }
 
   createImage(descriptor: ImageDescriptor): BackendImage {

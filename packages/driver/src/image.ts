@@ -1,8 +1,8 @@
 // Textures and surfaces, as objects and bound to a module's references.
 
-import { type BackendImage, CudaException, type ImageDescriptor, invalidValue } from "@ptxkit/backend";
+import { type BackendImage, type ImageDescriptor, invalidValue } from "@ptxkit/backend";
 import { PTX_TYPES } from "@ptxkit/parser";
-import { cu, getHandle, hasCode } from "./calls.ts";
+import { cu, getHandle, succeedsUnless } from "./calls.ts";
 import { Owned, type Owner } from "./ownership.ts";
 import * as C from "./raw/constants.ts";
 import { encodeStruct } from "./raw/structs.ts";
@@ -27,7 +27,34 @@ const ADDRESS_MODES = {
 
 const FILTER_MODES = { point: C.CU_TR_FILTER_MODE_POINT, linear: C.CU_TR_FILTER_MODE_LINEAR };
 
-function textureFlags({ normalizedRead, normalizedCoords }: ImageDescriptor): number {
+/** How a texture is read. */
+export interface Sampling {
+  readonly filter: ImageDescriptor["filter"];
+  /** For each of three axes. */
+  readonly addressModes: readonly ImageDescriptor["addressMode"][];
+  readonly normalizedCoords: boolean;
+}
+
+export function samplingOf({ filter, addressMode, normalizedCoords }: ImageDescriptor): Sampling {
+  return { filter, addressModes: [addressMode, addressMode, addressMode], normalizedCoords };
+}
+
+/** Undefined when the module has none of that name, or no kernel uses it. */
+export function findReference(module: bigint, name: string, isSurface: boolean): bigint | undefined {
+  const reference = new BigUint64Array(1);
+  const find = isSurface ? "cuModuleGetSurfRef" : "cuModuleGetTexRef";
+  return succeedsUnless("CUDA_ERROR_NOT_FOUND", find, reference, module, name) ? reference[0] : undefined;
+}
+
+export function setSampling(reference: bigint, sampling: Sampling, normalizedRead: boolean): void {
+  for (const [axis, mode] of sampling.addressModes.entries()) {
+    cu.cuTexRefSetAddressMode(reference, axis, ADDRESS_MODES[mode]);
+  }
+  cu.cuTexRefSetFilterMode(reference, FILTER_MODES[sampling.filter]);
+  cu.cuTexRefSetFlags(reference, textureFlags(normalizedRead, sampling.normalizedCoords));
+}
+
+function textureFlags(normalizedRead: boolean, normalizedCoords: boolean): number {
   return (normalizedRead ? 0 : C.CU_TRSF_READ_AS_INTEGER) | (normalizedCoords ? C.CU_TRSF_NORMALIZED_COORDINATES : 0);
 }
 
@@ -75,7 +102,7 @@ function createObject(image: ImageDescriptor, array: bigint | undefined): bigint
     "addressMode[1]": addressMode,
     "addressMode[2]": addressMode,
     filterMode: FILTER_MODES[image.filter],
-    flags: textureFlags(image),
+    flags: textureFlags(image.normalizedRead, image.normalizedCoords),
   });
   return getHandle("cuTexObjectCreate", resource, sampling, null);
 }
@@ -85,7 +112,19 @@ function destroy(kind: ImageDescriptor["kind"], handle: bigint | undefined, arra
   if (array !== undefined) cu.cuArrayDestroy(array);
 }
 
+/** The driver reuses the numbers of destroyed objects, so this does not grow beyond the most that were alive at once. */
+const imagesByHandle = new Map<string, WeakRef<DriverImage>>();
+
+function handleKey({ primary }: Owner, kind: ImageDescriptor["kind"], handle: bigint): string {
+  return `${primary.device.ordinal} ${kind} ${handle}`;
+}
+
 export class DriverImage extends Owned implements BackendImage {
+  /** The image that a kernel's argument stands for. */
+  static withHandle(owner: Owner, kind: ImageDescriptor["kind"], handle: bigint): DriverImage | undefined {
+    return imagesByHandle.get(handleKey(owner, kind, handle))?.deref();
+  }
+
   static create(owner: Owner, descriptor: ImageDescriptor): DriverImage {
     const primary = owner.enter();
     const { kind, size, address } = descriptor;
@@ -107,6 +146,7 @@ export class DriverImage extends Owned implements BackendImage {
     private readonly array: bigint | undefined,
   ) {
     super(owner, descriptor.kind, destroy.bind(undefined, descriptor.kind, handle, array));
+    imagesByHandle.set(handleKey(owner, descriptor.kind, handle), new WeakRef(this));
   }
 
   copyTo(address: bigint): void {
@@ -117,31 +157,20 @@ export class DriverImage extends Owned implements BackendImage {
     primary.synchronize();
   }
 
-  /** Points the module's reference of that name at this image. */
-  bind(module: bigint, name: string): void {
+  /** Points a module's reference at this image. */
+  bind(reference: bigint, sampling = samplingOf(this.descriptor)): void {
     this.enter();
-    const { kind } = this.descriptor;
-    let reference: bigint;
-    try {
-      reference = getHandle(kind === "surface" ? "cuModuleGetSurfRef" : "cuModuleGetTexRef", module, name);
-    } catch (cause) {
-      if (!hasCode(cause, "CUDA_ERROR_NOT_FOUND")) throw cause;
-      throw new CudaException("CUDA_ERROR_NOT_FOUND", `the module has no ${kind} reference "${name}"`, { cause });
-    }
-    if (kind === "surface") cu.cuSurfRefSetArray(reference, this.array ?? 0n, 0);
-    else this.bindTexture(reference);
-  }
-
-  private bindTexture(reference: bigint): void {
     const { descriptor, array } = this;
+    if (descriptor.kind === "surface") {
+      cu.cuSurfRefSetArray(reference, array ?? 0n, 0);
+      return;
+    }
     cu.cuTexRefSetFormat(reference, FORMATS[descriptor.type], descriptor.channels);
     if (array !== undefined) {
       cu.cuTexRefSetArray(reference, array, C.CU_TRSA_OVERRIDE_FORMAT);
     } else if (getHandle("cuTexRefSetAddress_v2", reference, descriptor.address, descriptor.byteLength) !== 0n) {
       throw invalidValue("a texture over linear memory must start at a multiple of the device's texture alignment");
     }
-    for (const axis of [0, 1, 2]) cu.cuTexRefSetAddressMode(reference, axis, ADDRESS_MODES[descriptor.addressMode]);
-    cu.cuTexRefSetFilterMode(reference, FILTER_MODES[descriptor.filter]);
-    cu.cuTexRefSetFlags(reference, textureFlags(descriptor));
+    setSampling(reference, sampling, descriptor.normalizedRead);
   }
 }

@@ -1,7 +1,7 @@
 // Handing an image to the driver's compiler, and getting its logs back whole.
 
 import { type CudaException, CudaModuleLoadException, type ModuleRequest } from "@ptxkit/backend";
-import type { Diagnostic } from "@ptxkit/parser";
+import { asciiPtx, type Diagnostic } from "@ptxkit/parser";
 import { cu, getHandle } from "./calls.ts";
 import * as C from "./raw/constants.ts";
 import { hostAddress } from "./raw/library.ts";
@@ -65,7 +65,7 @@ function refusal(cause: CudaException, { infoLog, errorLog }: Attempt, file: str
 /** Loads PTX text, a cubin or a fatbin into the current context. */
 export function compile(image: string | Uint8Array, request: ModuleRequest): { handle: bigint; infoLog: string } {
   // The driver takes no length: text needs its NUL, and a binary must be aligned, as a copy is.
-  const source = typeof image === "string" ? Buffer.from(image) : image;
+  const source = typeof image === "string" ? Buffer.from(asciiPtx(image)) : image;
   const bytes = new Uint8Array(new ArrayBuffer(source.length + 1));
   bytes.set(source);
   // The log of a module that loads grows with its kernels, and a second try would compile all of it again.

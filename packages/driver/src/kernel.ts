@@ -34,7 +34,7 @@ const UNTIMED_LAUNCH = Object.freeze(new DriverLaunch());
 /** What a kernel asks of its module. */
 export interface KernelHost {
   /** Throws unless the launch may go ahead. */
-  prepareLaunch(request: LaunchRequest): PrimaryContext;
+  prepareLaunch(kernel: BackendKernel, request: LaunchRequest): PrimaryContext;
 }
 
 export function readParameterLayout(kernel: bigint): ParameterLayout {
@@ -76,7 +76,7 @@ export class DriverKernel implements BackendKernel {
   }
 
   launch(request: LaunchRequest, stream?: BackendStream): BackendLaunch {
-    const primary = this.host.prepareLaunch(request);
+    const primary = this.host.prepareLaunch(this, request);
     const queue = queueOf(stream);
     if (request.sharedBytes > this.dynamicSharedLimit) this.allowDynamicShared(request.sharedBytes);
     this.parameters.set(request.parameters);

@@ -2,6 +2,7 @@ import {
   type BackendImage,
   type BackendKernel,
   type BackendModule,
+  CudaException,
   type LaunchRequest,
   layoutParameters,
   type ModuleRequest,
@@ -9,12 +10,19 @@ import {
 import type { CheckedModule } from "@ptxkit/parser";
 import { cu, getHandle, getInteger, succeedsUnless } from "./calls.ts";
 import { expectOutput, type OutputSink } from "./device-output.ts";
-import type { DriverImage } from "./image.ts";
+import { type DriverImage, findReference } from "./image.ts";
 import { compile } from "./jit.ts";
 import { DriverKernel, type KernelHost, readParameterLayout } from "./kernel.ts";
 import { type Lease, Owned, type Owner } from "./ownership.ts";
 import type { PrimaryContext } from "./primary-context.ts";
 import { stringAt } from "./raw/library.ts";
+import { ReferenceBinder } from "./references/binder.ts";
+import type { Pairing } from "./references/rewrite.ts";
+
+/** A request whose PTX has been made fit for the driver. */
+export interface PreparedRequest extends ModuleRequest {
+  readonly pairings?: readonly Pairing[];
+}
 
 export type GlobalVariable = NonNullable<ReturnType<BackendModule["findGlobal"]>>;
 
@@ -54,10 +62,12 @@ export class DriverModule extends Owned implements BackendModule, KernelHost {
   /** What lives as long as the module does: each bound image, under the name of its reference. */
   protected readonly held: Map<string, Lease>;
   private readonly mayPrint: boolean;
+  private readonly isChecked: boolean;
+  private readonly binder?: ReferenceBinder;
 
   constructor(
     owner: Owner,
-    request: ModuleRequest,
+    request: PreparedRequest,
     private readonly stdout: OutputSink,
   ) {
     const primary = owner.enter();
@@ -68,7 +78,9 @@ export class DriverModule extends Owned implements BackendModule, KernelHost {
     this.infoLog = infoLog;
     this.held = held;
     this.mayPrint = typeof request.image !== "string" || request.image.includes("vprintf");
+    this.isChecked = request.checked !== undefined;
     try {
+      this.binder = request.pairings && new ReferenceBinder(owner, handle, request.pairings);
       this.kernels = findKernels(this, handle, request.checked);
     } catch (error) {
       this.dispose();
@@ -81,16 +93,24 @@ export class DriverModule extends Owned implements BackendModule, KernelHost {
     return findDriverGlobal(this.handle, name);
   }
 
-  bindImage(name: string, image: BackendImage): void {
+  bindImage(name: string, backendImage: BackendImage): void {
     this.enter();
-    (image as DriverImage).bind(this.handle, name);
+    const image = backendImage as DriverImage;
+    const { kind } = image.descriptor;
+    const reference = findReference(this.handle, name, kind === "surface");
+    // The API has looked the name up in checked PTX, and the driver drops a reference that no kernel uses.
+    if (reference !== undefined) image.bind(reference);
+    else if (!this.isChecked) throw new CudaException("CUDA_ERROR_NOT_FOUND", `the module has no ${kind} "${name}"`);
+    this.binder?.set(name, image);
     const previous = this.held.get(name);
-    this.held.set(name, (image as DriverImage).lease.share());
+    this.held.set(name, image.lease.share());
     previous?.drop();
   }
 
-  prepareLaunch(_request: LaunchRequest): PrimaryContext {
+  prepareLaunch(kernel: BackendKernel, request: LaunchRequest): PrimaryContext {
     if (this.mayPrint) expectOutput(this.enter(), this.stdout);
-    return this.enter();
+    const primary = this.enter();
+    this.binder?.bindFor(kernel, request.parameters);
+    return primary;
   }
 }

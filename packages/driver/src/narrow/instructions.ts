@@ -7,13 +7,13 @@ import {
   type InstructionNode,
   type Operand,
   PTX_TYPES,
-  printPtx,
   type RegisterOperand,
   type Variable,
 } from "@ptxkit/parser";
+import { PREFIX, print, spelt } from "../editing.ts";
 import { GLOBAL_END, SPACE_BASES, SPACE_BYTES, type WindowedSpace } from "./address-map.ts";
 import { standsIn } from "./system-calls.ts";
-import { hex, PREFIX, type Widening, widenGeneric, widenGlobal } from "./widen.ts";
+import { hex, type Widening, widenGeneric, widenGlobal } from "./widen.ts";
 
 export interface Placement extends Widening {
   /** The 32-bit address of each `.global` variable. */
@@ -27,17 +27,8 @@ export function spacesOf({ modifiers }: Instruction): string[] {
   return modifiers.map((modifier) => modifier.split("::")[0]).filter((name) => STATE_SPACES.has(name));
 }
 
-/** An expression that prints as the given text. */
-export function spelt(text: string): Expression {
-  return { kind: "name", name: text, suffix: undefined, start: 0 };
-}
-
 export function word(value: number | bigint): string {
   return hex(BigInt.asUintN(32, BigInt(value)));
-}
-
-function print(node: InstructionNode, changes: Partial<InstructionNode>): string {
-  return printPtx({ statements: [{ ...node, ...changes }] }).trim();
 }
 
 function readLowWord(into: string, { register, element }: RegisterOperand): string {

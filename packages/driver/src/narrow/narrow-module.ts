@@ -1,14 +1,15 @@
-import { alignUp, CudaException, type LaunchRequest, type ModuleRequest } from "@ptxkit/backend";
+import { alignUp, type BackendKernel, CudaException, type LaunchRequest } from "@ptxkit/backend";
 import type { CheckedModule } from "@ptxkit/parser";
 import type { OutputSink } from "../device-output.ts";
+import { variablesOf } from "../editing.ts";
 import type { Extent } from "../memory/heap.ts";
 import { copy, fill, write } from "../memory/transfers.ts";
 import type { AddressWindow } from "../memory/window.ts";
-import { DriverModule, type GlobalVariable } from "../module.ts";
+import { DriverModule, type GlobalVariable, type PreparedRequest } from "../module.ts";
 import { Lease, type Owner } from "../ownership.ts";
 import type { PrimaryContext } from "../primary-context.ts";
 import { layoutModuleMemory, type ModuleMemory, widenModule } from "./rewrite.ts";
-import { initialBytes, variablesOf } from "./variables.ts";
+import { initialBytes } from "./variables.ts";
 
 const REWRITE_NOTE = "ptxkit info    : the module has 32-bit pointers, and was rewritten for this 64-bit driver";
 /** No reference can have this name. */
@@ -27,7 +28,7 @@ function lowWord(address: bigint): number {
 export class NarrowModule extends DriverModule {
   private readonly globals = new Map<string, GlobalVariable>();
 
-  static load(owner: Owner, request: ModuleRequest, checked: CheckedModule, stdout: OutputSink): NarrowModule {
+  static load(owner: Owner, request: PreparedRequest, checked: CheckedModule, stdout: OutputSink): NarrowModule {
     const primary = owner.enter();
     const { window } = primary;
     if (!window) {
@@ -58,7 +59,7 @@ export class NarrowModule extends DriverModule {
 
   private constructor(
     owner: Owner,
-    request: ModuleRequest,
+    request: PreparedRequest,
     stdout: OutputSink,
     private readonly window: AddressWindow,
   ) {
@@ -71,11 +72,11 @@ export class NarrowModule extends DriverModule {
     return this.globals.get(name) ?? super.findGlobal(name);
   }
 
-  override prepareLaunch(request: LaunchRequest): PrimaryContext {
+  override prepareLaunch(kernel: BackendKernel, request: LaunchRequest): PrimaryContext {
     for (const { address, label } of request.pointers) {
       if (address !== 0n && !this.window.contains(address)) throw outOfReach(label);
     }
-    return super.prepareLaunch(request);
+    return super.prepareLaunch(kernel, request);
   }
 
   private initialize(checked: CheckedModule, { slots }: ModuleMemory, block: Extent): void {

@@ -1,7 +1,8 @@
 // The driver's system calls take 64-bit pointers. A 32-bit module calls these stand-ins, which take 32-bit ones.
 
 import type { CheckedFunction, Variable } from "@ptxkit/parser";
-import { hex, oneLine, PREFIX, type Widening, widenGeneric, widenGlobal } from "./widen.ts";
+import { PREFIX } from "../editing.ts";
+import { hex, oneLine, type Widening, widenGeneric, widenGlobal } from "./widen.ts";
 
 /** As many arguments as the driver's printf takes. */
 const MOST_ARGUMENTS = 32;

@@ -9,15 +9,12 @@ import {
   PTX_TYPES,
   type Variable,
 } from "@ptxkit/parser";
+import { spelt, variablesOf } from "../editing.ts";
 import { SPACE_BASES } from "./address-map.ts";
-import { spelt, word } from "./instructions.ts";
+import { word } from "./instructions.ts";
 
 /** What the driver gives a variable, and what kernels that cast an array to a vector rely on. */
 const SLOT_ALIGNMENT = 256;
-
-export function variablesOf(module: CheckedModule): Variable[] {
-  return [...module.variables, ...module.functions.flatMap(({ body }) => body?.variables ?? [])];
-}
 
 /** Gives each `.global` variable an address from `start` on. */
 export function placeVariables(module: CheckedModule, start: number): { slots: Map<Variable, number>; end: number } {

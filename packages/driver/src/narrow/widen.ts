@@ -1,9 +1,7 @@
 // PTX that turns a 32-bit address into the 64-bit one that the GPU needs.
 
+import { PREFIX } from "../editing.ts";
 import { SPACE_BASES, SPACE_BYTES, type WindowedSpace } from "./address-map.ts";
-
-/** Starts every name that the rewrite adds. */
-export const PREFIX = "__ptxkit_";
 
 export interface Widening {
   /** Of every global address. */

@@ -69,7 +69,8 @@ export default function jit(contract) {
   contract("a module that cannot be linked or does not fit is refused", (context) => {
     const unresolved = `${HEADER}.extern .func helper();\n${entry("k", "", "\n  call helper;")}`;
     refuses("INVALID_PTX", /helper/, () => context.loadModule(unresolved));
-    refuses("INVALID_PTX", /shared/, () => context.loadModule(withShared(49156)));
+    // Left to itself, a driver may compile for sm_90a, which allows more.
+    refuses("INVALID_PTX", /shared/, () => context.loadModule(withShared(49156), { target: context.device.arch }));
     refuses("INVALID_PTX", /const/, () => context.loadModule(`${HEADER}.const .b8 table[65537];\n${IOTA_ENTRY}`));
     assert.is(context.loadModule(withShared(49152)).getFunction().sharedSizeBytes, 49152);
   });

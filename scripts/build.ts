@@ -3,9 +3,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { bundleForBrowser, bundleForNode } from "./bundle.ts";
+import { bundleCommand, bundleForBrowser, bundleForNode } from "./bundle.ts";
 import { writeDeclarations } from "./declarations.ts";
-import { LIBRARY_ENTRIES, PROGRAM_ENTRIES } from "./entries.ts";
+import { LIBRARY_ENTRIES } from "./entries.ts";
 import { DIST, filesUnder, ROOT, runNode, WITH_TSX } from "./workspace.ts";
 
 const STAMP = join(DIST, ".sources-hash");
@@ -24,17 +24,17 @@ async function writeSchema(): Promise<void> {
   writeFileSync(join(DIST, "case.schema.json"), `${JSON.stringify(caseFileSchema(), null, 2)}\n`);
 }
 
-async function buildPackage(): Promise<void> {
+async function buildPackage(hash: string): Promise<void> {
   const library = LIBRARY_ENTRIES.filter(({ source }) => existsSync(join(ROOT, source)));
   rmSync(DIST, { recursive: true, force: true });
   mkdirSync(DIST);
-  await Promise.all([bundleForNode([...library, ...PROGRAM_ENTRIES]), bundleForBrowser(library), writeSchema()]);
+  await Promise.all([bundleForNode(library), bundleCommand(hash), bundleForBrowser(library), writeSchema()]);
   writeDeclarations(library);
 }
 
 runNode([...WITH_TSX, "packages/emulator/build/build.ts"]);
 const hash = hashOfSources();
 if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== hash) {
-  await buildPackage();
+  await buildPackage(hash);
   writeFileSync(STAMP, hash);
 }

@@ -7,10 +7,6 @@ const COMMON: BuildOptions = {
   absWorkingDir: ROOT,
   tsconfig: join(ROOT, "tsconfig.json"),
   bundle: true,
-  format: "esm",
-  // Entries share chunks, so a class is the same class through each of them.
-  splitting: true,
-  chunkNames: "chunks/[name]-[hash]",
   mainFields: ["module", "main"],
   // Names stay, so that stack traces and error messages can be read.
   minifyWhitespace: true,
@@ -19,28 +15,46 @@ const COMMON: BuildOptions = {
   logLevel: "warning",
 };
 
-/** Bundled CommonJS libraries call `require` for Node's own modules, which an ES module lacks. */
-const REQUIRE_SHIM =
-  'import { createRequire as createShimRequire } from "node:module";const require = createShimRequire(import.meta.url);';
+const FOR_NODE: BuildOptions = { ...COMMON, platform: "node", target: "node20", external: ["koffi"] };
+
+/** Entries share chunks, so that a class is one class through all of them. Chunks lie beside the entries. */
+const SPLIT: BuildOptions = { format: "esm", splitting: true };
 
 export async function bundleForNode(entries: readonly Entry[]): Promise<void> {
-  await build({
-    ...COMMON,
-    entryPoints: entries.map(({ name, source }) => ({ in: source, out: name })),
-    outdir: DIST,
-    platform: "node",
-    target: "node20",
-    external: ["koffi"],
-    banner: { js: REQUIRE_SHIM },
-  });
+  const entryPoints = entries.map(({ name, source }) => ({ in: source, out: name }));
+  await build({ ...FOR_NODE, ...SPLIT, entryPoints, outdir: DIST });
 }
 
 export async function bundleForBrowser(entries: readonly Entry[]): Promise<void> {
+  const entryPoints = entries.flatMap(({ name, browserSource }) =>
+    browserSource ? { in: browserSource, out: name } : [],
+  );
   await build({
     ...COMMON,
-    entryPoints: entries.flatMap(({ name, browserSource }) => (browserSource ? { in: browserSource, out: name } : [])),
+    ...SPLIT,
+    entryPoints,
     outdir: join(DIST, "browser"),
     platform: "browser",
     target: "es2022",
+  });
+}
+
+/** One CommonJS file, as only a script can use V8's code cache on Node 20. A command's modules still run on demand. */
+export async function bundleCommand(hash: string): Promise<void> {
+  await build({
+    ...FOR_NODE,
+    entryPoints: ["packages/cli/src/main.ts"],
+    outfile: join(DIST, "commands.cjs"),
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "bundleUrl" },
+    banner: { js: '"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;' },
+  });
+  await build({
+    ...FOR_NODE,
+    entryPoints: ["packages/cli/src/bin.ts"],
+    outfile: join(DIST, "cli.cjs"),
+    format: "cjs",
+    define: { BUNDLE_HASH: JSON.stringify(hash.slice(0, 12)) },
   });
 }

@@ -2,26 +2,72 @@
 
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { type Statement, splitDeclarations } from "./declaration-file.ts";
 import type { Entry } from "./entries.ts";
 import { DIST, ROOT, runNode, specifierOf } from "./workspace.ts";
 
 const EMITTED = join(ROOT, "generated/declarations");
-const IMPORT = /(\bfrom |\bimport\(|^import )["']([^"']+)["']/gm;
+const IMPORT = /(^(?:import|export) .*\bfrom |\bimport\()"([^"]+)"/gm;
 /** `Symbol.dispose` is in no default library yet. */
 const PRELUDE = '/// <reference lib="esnext.disposable" />\n';
 
+/** Follows names from the entries, so that inner types, and the libraries that they import, are left out. */
+class Reach {
+  readonly kept = new Set<Statement>();
+  /** Each `export *` that a name was looked up through. Unlike a kept one, it does not keep all that it exports. */
+  readonly starsPassed = new Set<Statement>();
+  readonly files = new Map<string, readonly Statement[]>();
+
+  /** `name` is "*" for all that the file exports. */
+  keepExport(source: string, name: string): void {
+    for (const statement of this.#statements(source).filter(({ isExported }) => isExported)) {
+      if (name === "*" || statement.name === name) this.#keep(source, statement);
+      else if (statement.name === "*" && statement.link) {
+        this.starsPassed.add(statement);
+        this.keepExport(resolveImport(source, statement.link.specifier), name);
+      }
+    }
+  }
+
+  #keep(source: string, statement: Statement): void {
+    if (this.kept.has(statement)) return;
+    this.kept.add(statement);
+    const { link, text } = statement;
+    if (link) {
+      this.keepExport(resolveImport(source, link.specifier), link.name);
+      return;
+    }
+    const code = text.replace(/\/\*[\s\S]*?\*\//g, "");
+    for (const [, specifier, name = "*"] of code.matchAll(/\bimport\("([^"]+)"\)(?:\.([\w$]+))?/g)) {
+      this.keepExport(resolveImport(source, specifier), name);
+    }
+    const words = new Set(code.match(/[\w$]+/g));
+    for (const other of this.#statements(source)) {
+      const isReExport = other.link !== undefined && other.isExported;
+      if (words.has(other.name) && !isReExport) this.#keep(source, other);
+    }
+  }
+
+  #statements(source: string): readonly Statement[] {
+    const statements =
+      this.files.get(source) ?? splitDeclarations(readFileSync(join(EMITTED, declarationOf(source)), "utf8"));
+    this.files.set(source, statements);
+    return statements;
+  }
+}
+
 export function writeDeclarations(entries: readonly Entry[]): void {
-  const sources = new Set(entries.flatMap(({ source, browserSource = source }) => [source, browserSource]));
-  emit([...sources]);
-  // The set grows as imports are found.
-  for (const source of sources) {
-    const emitted = readFileSync(join(EMITTED, declarationOf(source)), "utf8");
-    const rewritten = emitted.replace(IMPORT, (_, keyword: string, specifier: string) => {
-      const imported = resolveImport(source, specifier);
-      sources.add(imported);
-      return `${keyword}"${specifierOf(source, imported).replace(/\.ts$/, ".js")}"`;
+  const sources = entries.flatMap(({ source, browserSource = source }) => [source, browserSource]);
+  emit([...new Set(sources)]);
+  const reach = new Reach();
+  for (const source of sources) reach.keepExport(source, "*");
+  for (const [source, statements] of reach.files) {
+    const kept = statements.filter((statement) => reach.kept.has(statement) || reach.starsPassed.has(statement));
+    const text = kept.map((statement) => statement.text).join("");
+    const relative = text.replace(IMPORT, (_, keyword: string, specifier: string) => {
+      return `${keyword}"${specifierOf(source, resolveImport(source, specifier)).replace(/\.ts$/, ".js")}"`;
     });
-    write(join(DIST, "types", declarationOf(source)), rewritten);
+    write(join(DIST, "types", declarationOf(source)), `${relative}export {};\n`);
   }
   for (const { name, source, browserSource } of entries) {
     writeEntry(join(DIST, `${name}.d.ts`), source);

@@ -18,6 +18,3 @@ export const LIBRARY_ENTRIES: readonly Entry[] = [
   portable("debug", "packages/api/src/debug/index.ts"),
   portable("testing", "packages/api/src/testing/index.ts"),
 ];
-
-/** What Node starts: the command, and workers. */
-export const PROGRAM_ENTRIES: readonly Entry[] = [{ name: "cli", source: "packages/cli/src/main.ts" }];

@@ -1,4 +1,5 @@
 // Builds the published package into dist/. It does nothing when no source has changed since the last build.
+// Arguments go to the emulator's build.
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -32,7 +33,7 @@ async function buildPackage(hash: string): Promise<void> {
   writeDeclarations(library);
 }
 
-runNode([...WITH_TSX, "packages/emulator/build/build.ts"]);
+runNode([...WITH_TSX, "packages/emulator/build/build.ts", ...process.argv.slice(2)]);
 const hash = hashOfSources();
 if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== hash) {
   await buildPackage(hash);

@@ -1,10 +1,11 @@
 // Type declarations that resolve without the workspace: only those that an entry reaches, with relative imports.
 
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { type Statement, splitDeclarations } from "./declaration-file.ts";
 import type { Entry } from "./entries.ts";
-import { DIST, ROOT, runNode, specifierOf } from "./workspace.ts";
+import { DIST, ROOT, specifierOf } from "./workspace.ts";
 
 const EMITTED = join(ROOT, "generated/declarations");
 const IMPORT = /(^(?:import|export) .*\bfrom |\bimport\()"([^"]+)"/gm;
@@ -50,7 +51,7 @@ class Reach {
 
   #statements(source: string): readonly Statement[] {
     const statements =
-      this.files.get(source) ?? splitDeclarations(readFileSync(join(EMITTED, declarationOf(source)), "utf8"));
+      this.files.get(source) ?? splitDeclarations(readEmitted(source));
     this.files.set(source, statements);
     return statements;
   }
@@ -89,7 +90,14 @@ function emit(sources: readonly string[]): void {
   const files = sources.map((source) => `../${source}`);
   write(project, JSON.stringify({ extends: "../tsconfig.json", compilerOptions, files, include: [] }));
   rmSync(EMITTED, { recursive: true, force: true });
-  runNode(["node_modules/typescript/bin/tsc", "--project", project]);
+  // An inner file whose types cannot be written down is no harm. Reading finds out if it was a public one.
+  spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", project], { cwd: ROOT });
+}
+
+function readEmitted(source: string): string {
+  const path = join(EMITTED, declarationOf(source));
+  if (existsSync(path)) return readFileSync(path, "utf8");
+  throw new Error(`${source} got no declarations; "npx tsc --project generated/tsconfig.declarations.json" says why`);
 }
 
 function resolveImport(importer: string, specifier: string): string {

@@ -24,6 +24,10 @@ function readCache(): Buffer | undefined {
 
 /** At exit, so that it holds every function that ran. In one step, as V8 does not notice a torn cache. */
 function writeCache(script: Script): void {
+  // V8 takes a cache only under the flags that it was made with, and before Node 22 the emulator sets this one.
+  if (Number.parseInt(process.versions.node, 10) < 22) {
+    require("node:v8").setFlagsFromString("--no-experimental-wasm-relaxed-simd");
+  }
   try {
     mkdirSync(dirname(cacheFile), { recursive: true });
     writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData());

@@ -7,6 +7,8 @@ import { CudaContext } from "../context.ts";
 import { type CheckedContextOptions, type ContextOptions, checkContextOptions } from "../context-options.ts";
 import { createTracer } from "../trace.ts";
 
+export { findUnsupported } from "@ptxkit/emulator";
+
 export interface CudaDriver {
   /** Loads the driver, or throws a CudaException that says why it cannot and what to do. */
   ensure(): void;

@@ -1,3 +1,4 @@
+import { findUnsupported } from "@ptxkit/api/backends/index.ts";
 import { DataError } from "@ptxkit/api/data/data-error.ts";
 import { checkLimits, checkTarget } from "@ptxkit/api/jit/limits.ts";
 import { CudaException, DEFAULT_DEVICE_MODEL, type DeviceModel, deviceModel } from "@ptxkit/backend";
@@ -71,5 +72,6 @@ async function checkFile(path: string, flags: CheckFlags, model: DeviceModel | u
 }
 
 function checkFit(module: CheckedModule, model: DeviceModel | undefined): Diagnostic[] {
-  return [...(model ? checkTarget(module, model) : []), ...checkLimits(module, model ?? DEFAULT_DEVICE_MODEL)];
+  const errors = [...(model ? checkTarget(module, model) : []), ...checkLimits(module, model ?? DEFAULT_DEVICE_MODEL)];
+  return errors.length > 0 ? errors : findUnsupported(module);
 }

@@ -8,9 +8,12 @@ import type { PurePrimitive } from "../../primitives/define.ts";
 import { float32 } from "../../primitives/float32.ts";
 import { float64 } from "../../primitives/float64.ts";
 import type { Lowerer, Lowering, Lowerings } from "../lowerer.ts";
-import { elementwise, type FloatOperation, roundingOf } from "../math/float-operands.ts";
+import { applyToElements, elementwise, type FloatOperation, roundingOf } from "../math/float-operands.ts";
 import { Floats } from "../math/floats.ts";
-import { Integers } from "../math/integers.ts";
+import { Integers, packHalves } from "../math/integers.ts";
+import { F16, narrowFormatOf } from "../math/narrow-floats.ts";
+
+const OUT_OF_BOUNDS_NAN = 0x7ff7;
 
 /** Before PTX 1.4 no modifier was needed: an f32 function was approximate and an f64 one was rounded to nearest. */
 function isApproximate(lower: Lowerer): boolean {
@@ -18,9 +21,24 @@ function isApproximate(lower: Lowerer): boolean {
 }
 
 const multiplyAdd: FloatOperation = (floats, [a, b, c], lower) => {
-  if (lower.has("oob")) lower.unsupported(".oob");
   return lower.model.truncatesMad && !floats.wide ? floats.truncatingMad(a, b, c) : floats.fma(a, b, c);
 };
+
+/** With `.oob`, an element is zero if either of its factors is the NaN that fills what lies outside a tensor. */
+function outOfBoundsMask(lower: Lowerer): Value {
+  const words = new Integers(lower, "u32");
+  const factors = lower.operands.slice(1, 3).map((operand) => lower.readBits(operand));
+  const [low, high] = [0, 16].map((position) => {
+    const [a, b] = factors.map((factor) => words.notEqual(words.extract(factor, position, 15), OUT_OF_BOUNDS_NAN));
+    return words.and(a, b);
+  });
+  return packHalves(lower, low, high);
+}
+
+function fma(lower: Lowerer): void {
+  const result = applyToElements(lower, multiplyAdd, Rounding.odd);
+  lower.write(lower.operands[0], lower.has("oob") ? lower.emit(bits.and32, result, outOfBoundsMask(lower)) : result);
+}
 
 function extremum(single: PurePrimitive, double: PurePrimitive): Lowering {
   return elementwise((floats, sources, lower) => {
@@ -80,13 +98,21 @@ const reciprocalRoot: FloatOperation = (floats, [a], lower) => {
   return lower.emit(approximate.approximateRsqrtF64, a);
 };
 
+const powerOfTwo: FloatOperation = (floats, [a], lower) => {
+  const power = lower.emit(approximate.approximateEx2, a, Number(floats.flush || lower.has("ftz")));
+  if (narrowFormatOf(lower.type) !== F16) return power;
+  // Cutting off would stop at the largest f16, but the unit overflows.
+  const overflows = lower.emit(float32.lessOrEqualF32, floats.literal(16), a);
+  return lower.choose(overflows, floats.literal(Number.POSITIVE_INFINITY), power);
+};
+
 export const floatingPoint: Lowerings = {
   testp,
   copysign,
   add: elementwise((floats, [a, b]) => floats.add(a, b)),
   sub: elementwise((floats, [a, b]) => floats.subtract(a, b)),
   mul: elementwise((floats, [a, b]) => floats.multiply(a, b)),
-  fma: elementwise(multiplyAdd, Rounding.odd),
+  fma,
   mad: elementwise(multiplyAdd),
   div: elementwise(divide),
   abs: elementwise((floats, [a]) => floats.absolute(a)),
@@ -99,8 +125,6 @@ export const floatingPoint: Lowerings = {
   sin: elementwise((_, [a], lower) => lower.emit(approximate.approximateSin, a)),
   cos: elementwise((_, [a], lower) => lower.emit(approximate.approximateCos, a)),
   lg2: elementwise((floats, [a], lower) => lower.emit(approximate.approximateLg2, a, Number(floats.flush))),
-  ex2: elementwise((floats, [a], lower) =>
-    lower.emit(approximate.approximateEx2, a, Number(floats.flush || lower.has("ftz"))),
-  ),
+  ex2: elementwise(powerOfTwo),
   tanh: elementwise((_, [a], lower) => lower.emit(approximate.approximateTanh, a)),
 };

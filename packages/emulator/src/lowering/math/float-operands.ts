@@ -69,9 +69,11 @@ function packFloats(lower: Lowerer, elements: readonly Value[], type: PtxType): 
   const format = narrowFormatOf(type);
   if (!format) return isDemoted(lower, type) ? lower.emit(convert.f32ToF64, elements[0]) : elements.flat();
   const flush = format === F16 && lower.has("ftz");
+  // The special function unit cuts its result off.
+  const rounding = lower.has("approx") ? Rounding.zero : Rounding.nearest;
   const codes = elements.map((element) => {
     const kept = flush ? lower.emit(float32.flushBelowF32, element, F16_FLUSH_LIMIT) : element;
-    return encodeNarrow(lower, kept, format, Rounding.nearest);
+    return encodeNarrow(lower, kept, format, rounding);
   });
   return packCodes(lower, codes, format);
 }
@@ -80,27 +82,29 @@ function packFloats(lower: Lowerer, elements: readonly Value[], type: PtxType): 
 export type FloatOperation = (floats: Floats, sources: Value[], lower: Lowerer) => Value;
 
 /**
- * The lowering that applies `operation` to each element, then `.sat` or `.relu`. A narrow format is computed in f32 and
+ * Applies `operation` to each element, then `.sat` or `.relu`. A narrow format is computed in f32 and
  * rounded again, which is harmless unless the operation is fused: that must pass `Rounding.odd`.
  */
-export function elementwise(operation: FloatOperation, narrowRounding = Rounding.nearest): Lowering {
-  return (lower) => {
-    const [destination, ...operands] = lower.operands;
-    // In a mixed-precision form, all sources but the last have the second type.
-    const [type, leadingType = type] = lower.instruction.types;
-    const sources = operands.map((operand, index) =>
-      readFloats(lower, operand, index < operands.length - 1 ? leadingType : type),
+export function applyToElements(lower: Lowerer, operation: FloatOperation, narrowRounding = Rounding.nearest): Value {
+  const operands = lower.operands.slice(1);
+  // In a mixed-precision form, all sources but the last have the second type.
+  const [type, leadingType = type] = lower.instruction.types;
+  const sources = operands.map((operand, index) =>
+    readFloats(lower, operand, index < operands.length - 1 ? leadingType : type),
+  );
+  const floats = floatsFor(lower, type, narrowFormatOf(type) ? narrowRounding : roundingOf(lower));
+  const results = sources[0].map((_, element) => {
+    const result = operation(
+      floats,
+      sources.map((source) => source[element]),
+      lower,
     );
-    const floats = floatsFor(lower, type, narrowFormatOf(type) ? narrowRounding : roundingOf(lower));
-    const results = sources[0].map((_, element) => {
-      const result = operation(
-        floats,
-        sources.map((source) => source[element]),
-        lower,
-      );
-      if (lower.has("sat")) return floats.saturate(result);
-      return lower.has("relu") ? floats.rectify(result) : result;
-    });
-    lower.write(destination, packFloats(lower, results, type));
-  };
+    if (lower.has("sat")) return floats.saturate(result);
+    return lower.has("relu") ? floats.rectify(result) : result;
+  });
+  return packFloats(lower, results, type);
+}
+
+export function elementwise(operation: FloatOperation): Lowering {
+  return (lower) => lower.write(lower.operands[0], applyToElements(lower, operation));
 }

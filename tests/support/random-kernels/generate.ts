@@ -1,3 +1,4 @@
+import { constantFor, takesConstants } from "./constants.ts";
 import { type ArithmeticForm, arithmeticForms, type Place } from "./forms.ts";
 import { COLUMNS, kindOf, OPERAND_KINDS, SLOT_BYTES } from "./operands.ts";
 import {
@@ -24,7 +25,6 @@ type Convergence = "block" | "warp" | "none";
 
 /** What compilers emit most is drawn more often. */
 const EVERYDAY = ["add", "sub", "mul", "mad", "fma", "and", "or", "xor", "shl", "shr", "setp", "selp", "cvt", "cvt"];
-const CONSTANTS = [0, 1, 2, 3, 4, 7, 8, 15, 16, 24, 31, 32, 33, 63, 64, 255];
 const ATOMICS = ["add.u32", "min.s32", "max.u32", "xor.b32"];
 
 /** The assembler may fuse a `mul` and an `add` that state no rounding, and may drop a `cvt` that only quiets a NaN. */
@@ -131,7 +131,7 @@ class Generator {
     const variable = random.below(form.sources.length);
     const sources = form.sources.map((place, column) => {
       if (place.bits === 1) return this.register(1);
-      if (column !== variable && takesConstants(form) && random.chance(0.4)) return this.constant(form, column);
+      if (column !== variable && takesConstants(form) && random.chance(0.4)) return constantFor(form, column, random);
       if (random.chance(0.5)) return this.register(place.bits);
       lines.push(loadOperand(place, column, row));
       return `operand${place.bits}_${column}`;
@@ -149,14 +149,6 @@ class Generator {
       lines.push(`testp.notanumber.f64 flag, ${first};`, `selp.b64 ${first}, -1, ${first}, flag;`);
     }
     return [...lines, ...destinations.flatMap((name, index) => observe(name, form.destinations[index].bits))];
-  }
-
-  private constant({ opcode, sources }: ArithmeticForm, column: number): string {
-    const { random } = this;
-    const isFieldBound = opcode.startsWith("bf") && column >= sources.length - 2;
-    if (isFieldBound || random.chance(0.6)) return String(random.pick(CONSTANTS) || Number(/div|rem/.test(opcode)));
-    const word = (): bigint => BigInt(random.word() | 1);
-    return String(BigInt.asIntN(sources[column].bits, random.chance(0.3) ? -1n : (word() << 32n) ^ word()));
   }
 
   private privateAccess(): string[] {
@@ -219,13 +211,6 @@ class Generator {
     ]);
     return [`${instruction}, 0xffffffff;`, ...observe(result, 32)];
   }
-}
-
-/** The assembler folds a constant float its own way, and takes only registers for video and packed operands. */
-function takesConstants({ opcode, isFloat, sources }: ArithmeticForm): boolean {
-  return (
-    !isFloat && !opcode.startsWith("v") && sources.every(({ type }) => !/8$|x2$/.test(type))
-  );
 }
 
 function loadOperand({ type, bits }: Place, column: number, row: number): string {

@@ -116,7 +116,8 @@ export function operandColumns(kind: OperandKind, count: number): Uint8Array[] {
     }
     for (const offset of PRECISION[kind] < 16 ? [0, 2] : [0]) {
       const row = relatedDoubles(random, kind);
-      for (let column = 0; column < row.length; column++) writeFloat(views[column], at + offset, kind, row[column], random);
+      for (let column = 0; column < row.length; column++)
+        writeFloat(views[column], at + offset, kind, row[column], random);
     }
   }
   return views.map((view) => new Uint8Array(view.buffer));

@@ -1,7 +1,7 @@
 // Every form of register arithmetic that sm_90 has, spelt out from the instruction table.
 
 import { PTX_TYPES, type PtxType } from "@ptxkit/parser";
-import { formsOf } from "../../../packages/parser/src/table/form.ts";
+import { type Form, formsOf } from "../../../packages/parser/src/table/form.ts";
 import { isOpen } from "../../../packages/parser/src/table/gate.ts";
 import { formsOfOpcode } from "../../../packages/parser/src/table/index.ts";
 import { COMPARISON, LOGIC } from "../../../packages/parser/src/table/instructions/comparison-and-logic.ts";
@@ -11,7 +11,6 @@ import { HALF_PRECISION } from "../../../packages/parser/src/table/instructions/
 import { INTEGER_ARITHMETIC } from "../../../packages/parser/src/table/instructions/integer-arithmetic.ts";
 import { VIDEO } from "../../../packages/parser/src/table/instructions/video.ts";
 import { type Match, matchesOf, type OperandRule } from "../../../packages/parser/src/table/match.ts";
-import { spellingsOf } from "../../../packages/parser/src/table/samples.ts";
 import { type Architecture, architectureNamed } from "../../../packages/parser/src/table/targets.ts";
 import { Random } from "./random.ts";
 
@@ -37,6 +36,14 @@ export interface ArithmeticForm {
 
 const WORD: Place = { type: "u32", bits: 32 };
 const PREDICATE: Place = { type: "pred", bits: 1 };
+
+function everySpelling({ slots }: Form): string[][] {
+  let heads: string[][] = [[]];
+  for (const { choices, optional } of slots) {
+    heads = heads.flatMap((head) => [...(optional ? [head] : []), ...choices.map((choice) => [...head, choice])]);
+  }
+  return heads;
+}
 
 function placeOf({ type, wider }: OperandRule): Place {
   return { type, bits: wider ? Math.max(PTX_TYPES[type].bits, 16) : PTX_TYPES[type].bits };
@@ -97,7 +104,7 @@ export function arithmeticForms(): readonly ArithmeticForm[] {
   const families = [INTEGER_ARITHMETIC, FLOATING_POINT, HALF_PRECISION, COMPARISON, LOGIC, CONVERSION, VIDEO];
   const rows = families.flatMap(({ instructions }) => Object.entries(instructions).flatMap((row) => formsOf(...row)));
   const forms = [...rows, ...formsOfOpcode("prmt")].flatMap((form) =>
-    spellingsOf(form).flatMap((tokens) =>
+    everySpelling(form).flatMap((tokens) =>
       matchesOf(form, tokens)
         .filter(({ needs }) => needs.every(({ gate }) => isOpen(gate, VERSION, target)))
         .map((match) => describe([form.opcode, ...tokens].join("."), match)),

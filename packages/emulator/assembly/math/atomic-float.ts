@@ -1,21 +1,14 @@
-const SIGN: u32 = 0x8000_0000;
-const EXPONENT: u32 = 0x7f80_0000;
-const CANONICAL_NAN: u32 = 0x7fff_ffff;
-const QUIET_BIT: u64 = 0x0008_0000_0000_0000;
-const INVALID_NAN: u64 = 0xfff8_0000_0000_0000;
+// The additions of `atom` and `red`, which take one lane at a time.
 
-function flushed(bits: u32, flush: bool): u32 {
-  return flush && (bits & EXPONENT) === 0 ? bits & SIGN : bits;
-}
+import { addF32, addFlushedF32 } from "../primitives/float32";
+import { addF64 } from "../primitives/float64";
 
 export function atomicAddF32(a: u32, b: u32, flush: bool): u32 {
-  const sum = reinterpret<f32>(flushed(a, flush)) + reinterpret<f32>(flushed(b, flush));
-  return isNaN(sum) ? CANONICAL_NAN : flushed(reinterpret<u32>(sum), flush);
+  const left = i32x4.splat(a);
+  const right = i32x4.splat(b);
+  return i32x4.extract_lane(flush ? addFlushedF32(left, right) : addF32(left, right), 0);
 }
 
 export function atomicAddF64(a: u64, b: u64): u64 {
-  const sum = reinterpret<f64>(a) + reinterpret<f64>(b);
-  if (!isNaN(sum)) return reinterpret<u64>(sum);
-  if (isNaN(reinterpret<f64>(b))) return b | QUIET_BIT;
-  return isNaN(reinterpret<f64>(a)) ? a | QUIET_BIT : INVALID_NAN;
+  return i64x2.extract_lane(addF64(i64x2.splat(a), i64x2.splat(b)), 0);
 }

@@ -48,11 +48,15 @@ function numberOr(a: v128, other: v128): v128 {
 
 /** Comparing both ways round settles the sign of a zero. */
 export function minimumF32(a: v128, b: v128): v128 {
-  return canonical(v128.or(f32x4.pmin(numberOr(a, b), b), f32x4.pmin(numberOr(b, a), a)));
+  const left = numberOr(a, b);
+  const right = numberOr(b, left);
+  return canonical(v128.or(f32x4.pmin(left, right), f32x4.pmin(right, left)));
 }
 
 export function maximumF32(a: v128, b: v128): v128 {
-  return canonical(v128.and(f32x4.pmax(numberOr(a, b), b), f32x4.pmax(numberOr(b, a), a)));
+  const left = numberOr(a, b);
+  const right = numberOr(b, left);
+  return canonical(v128.and(f32x4.pmax(left, right), f32x4.pmax(right, left)));
 }
 
 export function saturateF32(a: v128): v128 {

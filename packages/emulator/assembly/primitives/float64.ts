@@ -41,11 +41,15 @@ function numberOr(a: v128, other: v128): v128 {
 
 /** Comparing both ways round settles the sign of a zero. */
 export function minimumF64(a: v128, b: v128): v128 {
-  return inline.always(propagateNaN(v128.or(f64x2.pmin(numberOr(a, b), b), f64x2.pmin(numberOr(b, a), a)), b, a, a));
+  const left = numberOr(a, b);
+  const right = numberOr(b, left);
+  return inline.always(propagateNaN(v128.or(f64x2.pmin(left, right), f64x2.pmin(right, left)), b, a, a));
 }
 
 export function maximumF64(a: v128, b: v128): v128 {
-  return inline.always(propagateNaN(v128.and(f64x2.pmax(numberOr(a, b), b), f64x2.pmax(numberOr(b, a), a)), b, a, a));
+  const left = numberOr(a, b);
+  const right = numberOr(b, left);
+  return inline.always(propagateNaN(v128.and(f64x2.pmax(left, right), f64x2.pmax(right, left)), b, a, a));
 }
 
 export function saturateF64(a: v128): v128 {

@@ -57,7 +57,9 @@ export function readFloats(lower: Lowerer, operand: Operand, type: PtxType): Val
   const value = lower.readBits(operand);
   const format = narrowFormatOf(type);
   if (format) {
-    const elements = unpackCodes(lower, value, type, format).map((code) => decodeNarrow(lower, code, format));
+    // `.xorsign` reads the sign even of a NaN.
+    const codes = unpackCodes(lower, value, type, format);
+    const elements = codes.map((code) => decodeNarrow(lower, code, format, lower.has("xorsign")));
     if (format !== F16 || !lower.has("ftz")) return elements;
     return elements.map((element) => lower.emit(float32.flushBelowF32, element, F16_MIN_NORMAL));
   }

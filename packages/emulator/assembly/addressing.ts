@@ -16,6 +16,7 @@ import {
   Space,
   WINDOW_START,
 } from "../generated/abi";
+import { onLaneAccess, onWarpAccess } from "./observer";
 import { CHUNK_BYTES, laneOf, planeOf, setLane, wideLaneOf } from "./planes";
 import { fault, worker } from "./worker";
 
@@ -73,8 +74,7 @@ export function locate(space: Space, address: u64, size: u32, lane: u32): u32 {
   }
 }
 
-/** As `locate`, but checks alignment and write access too, and records the fault when it gives 0. */
-export function resolveLane(
+function checkLane(
   operation: Operation,
   lane: u32,
   space: Space,
@@ -98,6 +98,21 @@ export function resolveLane(
   worker.faultSize = size;
   worker.faultAddress = address;
   return 0;
+}
+
+/** As `locate`, but checks alignment and write access too, and records the fault when it gives 0. */
+export function resolveLane(
+  operation: Operation,
+  lane: u32,
+  space: Space,
+  address: u64,
+  size: u32,
+  alignment: u32,
+  access: Access,
+): u32 {
+  const flat = checkLane(operation, lane, space, address, size, alignment, access);
+  if (OBSERVED && flat) onLaneAccess(operation, lane, actualSpace(space, <u32>(address >> 32)), flat, size, access);
+  return flat;
 }
 
 function permits(region: Region, access: Access): bool {
@@ -159,15 +174,16 @@ export function resolve(
   access: Access,
   into: usize,
 ): bool {
-  if (region.address && inline.always(resolveInRegion(region, low, offset, size, mask, into))) return true;
-
-  memory.fill(into, 0, PLANE_BYTES);
-  for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
-    const lane = ctz(lanes);
-    const address = wideLaneOf(low, high, lane) + <u64>(<i64>offset);
-    const flat = resolveLane(operation, lane, space, address, size, size, access);
-    if (flat === 0) return false;
-    setLane(into, lane, flat);
+  if (!region.address || !inline.always(resolveInRegion(region, low, offset, size, mask, into))) {
+    memory.fill(into, 0, PLANE_BYTES);
+    for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
+      const lane = ctz(lanes);
+      const address = wideLaneOf(low, high, lane) + <u64>(<i64>offset);
+      const flat = checkLane(operation, lane, space, address, size, size, access);
+      if (flat === 0) return false;
+      setLane(into, lane, flat);
+    }
   }
+  if (OBSERVED) onWarpAccess(operation, mask, space, high, into, size, access);
   return true;
 }

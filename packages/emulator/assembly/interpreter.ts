@@ -2,6 +2,7 @@
 
 import { Opcode, Operation, PLANE_BYTES, Status, Warp } from "../generated/abi";
 import { compute, FIRST_PURE_OPCODE, perform } from "../generated/dispatch";
+import { afterOperation, beforeOperation, pausesBefore } from "./observer";
 import { destination, guardMask, operandAt, pcOf } from "./operands";
 import { park, spin } from "./paths";
 import { copyLanes } from "./planes";
@@ -29,7 +30,7 @@ export function runPath(warp: Warp): Status {
   let status = Status.parked;
 
   while (operation.address < rejoinAt) {
-    if (fuel <= 0 && operation.steps !== 0) {
+    if ((fuel <= 0 && operation.steps !== 0) || (OBSERVED && operation.steps !== 0 && pausesBefore(operation, mask))) {
       status = Status.paused;
       break;
     }
@@ -38,6 +39,7 @@ export function runPath(warp: Warp): Status {
     let active = mask;
     if (operation.guard) active &= inline.always(guardMask(operation.guard, frame, pool));
     const opcode: u32 = operation.opcode;
+    if (OBSERVED) beforeOperation(operation, mask, active);
 
     if (active === 0) {
       // The guard is off in every lane.
@@ -45,7 +47,9 @@ export function runPath(warp: Warp): Status {
       const redirect = operation.writesAllLanes || active === warp.live ? 0 : worker.results;
       compute(opcode, operation.address, frame, pool, active, redirect);
       if (redirect) blendResults(operation, active);
+      if (OBSERVED) afterOperation(operation, active);
     } else if (opcode === Opcode.branch && active === mask && !(warp.polled && closesLoop(operation))) {
+      if (OBSERVED) afterOperation(operation, active);
       operation = Operation.at(code + operandAt(operation, 0));
       continue;
     } else {
@@ -53,6 +57,7 @@ export function runPath(warp: Warp): Status {
       const outcome = perform(operation, active);
       if (outcome === Status.retry) return spin(pcOf(operation), mask);
       if (outcome === Status.faulted) park(pcOf(operation), mask);
+      else if (OBSERVED) afterOperation(operation, active);
       if (outcome !== Status.running) return outcome;
     }
     operation = Operation.at(operation.address + operation.byteLength);

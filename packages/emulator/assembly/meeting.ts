@@ -3,6 +3,7 @@
 
 import { OPERAND_IN_POOL, Operation, Path, PathState, PLANE_BYTES, Status, WarpState } from "../generated/abi";
 import { performCollective } from "../generated/dispatch";
+import { afterMeeting } from "./observer";
 import { operandAt, pcAfter, pcOf, planeAt, source } from "./operands";
 import { frameOffset, park, parkIn, pathAt, removePath } from "./paths";
 import { copyLanes, laneOf, lanesEqualTo } from "./planes";
@@ -23,6 +24,7 @@ function completeGroups(members: usize, arrived: u32): u32 {
 export function meet(operation: Operation, mask: u32): Status {
   if (mask === worker.warp.live || completeGroups(source(operation, 0), mask) === mask) {
     const status = performCollective(operation, mask);
+    if (OBSERVED && status !== Status.faulted) afterMeeting(operation, mask);
     if (status === Status.waiting) park(pcAfter(operation), mask);
     return status;
   }
@@ -112,6 +114,7 @@ export function settleMeetings(): Status {
 
     const status = performCollective(standInFor(model), group);
     if (status === Status.faulted) return status;
+    if (OBSERVED) afterMeeting(Operation.at(worker.meetingOperation), group);
     release(group);
     if (status === Status.waiting) return status;
     index = 0;

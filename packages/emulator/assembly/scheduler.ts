@@ -17,6 +17,7 @@ import {
   WINDOW_START,
 } from "../generated/abi";
 import { runPath } from "./interpreter";
+import { onBlockEnd, onBlockStart } from "./observer";
 import { parkIn, takePath } from "./paths";
 import { fillPlane } from "./planes";
 import { worker } from "./worker";
@@ -57,6 +58,7 @@ export function startBlock(block: Block): void {
   block.spinRounds = 0;
   block.idleRounds = 0;
   for (let index: u32 = 0; index < warpCount; index++) startWarp(warpAt(block, index), index);
+  if (OBSERVED) onBlockStart(block);
 }
 
 /** Gives a warp its turn. */
@@ -101,6 +103,7 @@ export function runBlock(block: Block): Status {
     block.ran = 0;
     block.spun = 0;
     worker.changesBeforeRound = worker.memoryChanges;
+    if (OBSERVED && status === Status.finished) onBlockEnd(block);
     if (status !== Status.running) return status;
   }
 }

@@ -16,6 +16,7 @@ import type { ModuleSettings } from "./module.ts";
 import { buildProgram, type Program } from "./program/program.ts";
 import { unsupportedError } from "./reports/gaps.ts";
 import { EmulatedLaunch } from "./runtime/launch.ts";
+import type { Observer } from "./runtime/observer.ts";
 import { runToEnd, type Stream } from "./runtime/streams.ts";
 
 export class EmulatedKernel implements BackendKernel {
@@ -47,10 +48,10 @@ export class EmulatedKernel implements BackendKernel {
   }
 
   /** A launch that has not started. */
-  prepare(request: LaunchRequest): EmulatedLaunch {
-    const program = this.program(false);
+  prepare(request: LaunchRequest, observers: readonly Observer[] = []): EmulatedLaunch {
+    const program = this.program(observers.length > 0);
     if (program.gaps.length > 0) throw unsupportedError(program.kernel, program.gaps);
-    return new EmulatedLaunch(this.settings.machine, program, request);
+    return new EmulatedLaunch(this.settings.machine, program, request, observers);
   }
 
   launch(request: LaunchRequest, stream?: BackendStream): BackendLaunch {

@@ -12,6 +12,7 @@ import {
   WARP_SIZE,
   WarpState,
 } from "../../generated/abi";
+import { onBarrierArrival, onBarrierRelease } from "../observer";
 import { destination, immediate, source } from "../operands";
 import { fillLanes, laneOf, lanesEqualTo, maskOf } from "../planes";
 import { warpAt } from "../scheduler";
@@ -25,6 +26,7 @@ function releaseIfComplete(id: u32): void {
   const block = worker.block;
   const state = barrierAt(id);
   if (state.arrivedWarps < (state.expectedWarps ? state.expectedWarps : block.liveWarps)) return;
+  if (OBSERVED) onBarrierRelease(id);
   for (let index: u32 = 0; index < worker.launch.warpCount; index++) {
     const warp = warpAt(block, index);
     if (warp.state !== WarpState.atBarrier || warp.barrier !== id) continue;
@@ -53,6 +55,7 @@ export function barrier(operation: Operation, mask: u32): Status {
     return fault(FaultKind.badBarrier, operation, lane);
   }
 
+  if (OBSERVED) onBarrierArrival(operation, mask, id);
   const state = barrierAt(id);
   state.arrivedWarps += 1;
   state.expectedWarps = threads / WARP_SIZE;

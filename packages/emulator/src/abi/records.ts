@@ -192,4 +192,9 @@ export const Worker = defineLayout({
   /** A stand-in operation, and its operands, for lanes that meet from different places. */
   meetingPlanes: planes(COLLECTIVE_OPERANDS),
   meetingOperation: { bytes: 128 },
+
+  /** Where observers are shown the flat address of one lane's access. */
+  laneAddress: planes(1),
+  /** 1 from when an observer stops the run until it is resumed. */
+  pausedByObserver: "u32",
 });

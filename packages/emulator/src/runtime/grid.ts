@@ -35,7 +35,7 @@ export class Grid implements HostCalls {
     this.stalls = new StallDetector(state.heap);
   }
 
-  /** Runs about `fuel` warp instructions. True once every block has finished; a fault is thrown. */
+  /** Runs about `fuel` warp instructions, or until an observer pauses. True at the end; a fault is thrown. */
   advance(fuel: number): boolean {
     const { state, residents } = this;
     state.machine.host = this;
@@ -50,6 +50,7 @@ export class Grid implements HostCalls {
       if (status === Status.faulted) throw faultError(state);
       if (status === Status.waiting) throw deadlockError(state, [block]);
       if (status === Status.paused && block.steps >= this.maxSteps) throw timeoutError(state, this.maxSteps);
+      if (status === Status.paused && state.heap.get(state.worker, Worker.pausedByObserver)) return false;
       if (status === Status.spinning) this.turn++;
       if (status === Status.finished) this.retire(block);
       if (residents.length === 0 && this.clustersStarted === this.clusterCount) return true;

@@ -4,6 +4,7 @@ import type { Program } from "../program/program.ts";
 import { Grid } from "./grid.ts";
 import { LaunchState } from "./launch-state.ts";
 import type { Machine } from "./machine.ts";
+import type { Observer } from "./observer.ts";
 import type { Work } from "./streams.ts";
 
 /** One launch, from the queue to its end. It takes memory only while it runs. */
@@ -20,6 +21,7 @@ export class EmulatedLaunch implements BackendLaunch, Work {
     private readonly machine: Machine,
     private readonly program: Program,
     private readonly request: LaunchRequest,
+    private readonly observers: readonly Observer[],
   ) {}
 
   advance(fuel: number): boolean {
@@ -27,7 +29,7 @@ export class EmulatedLaunch implements BackendLaunch, Work {
     const started = performance.now();
     this.grid ??= this.start();
     const before = this.grid.blocksDone;
-    const finished = this.grid.advance(fuel);
+    const finished = this.advanceGrid(this.grid, fuel);
     this.wallTimeMs += performance.now() - started;
     if (this.grid.blocksDone > before) this.request.onProgress?.(this.grid.blocksDone, volume(this.request.grid));
     return finished;
@@ -43,9 +45,22 @@ export class EmulatedLaunch implements BackendLaunch, Work {
     this.grid = undefined;
   }
 
+  private advanceGrid(grid: Grid, fuel: number): boolean {
+    let fault: unknown;
+    try {
+      if (!grid.advance(fuel)) return false;
+    } catch (error) {
+      fault = error;
+    }
+    for (const observer of this.observers) observer.finish?.(this.state as LaunchState, fault);
+    if (fault) throw fault;
+    return true;
+  }
+
   private start(): Grid {
     this.state = new LaunchState(this.machine, this.program, this.request);
     this.state.create();
+    for (const observer of this.observers) observer.start(this.state);
     return new Grid(this.state);
   }
 }

@@ -1,0 +1,12 @@
+import type { LaunchState } from "./launch-state.ts";
+
+/**
+ * The host's half of something that watches one launch; assembly/observer.ts calls the other half. A launch that has
+ * observers runs its observed program on the observed interpreter.
+ */
+export interface Observer {
+  /** The launch's records are written, and no block has started. What `state.allocate` gives ends with the launch. */
+  start(state: LaunchState): void;
+  /** Every block has finished, or the launch has ended in `fault`. Its memory is still there. May throw instead. */
+  finish?(state: LaunchState, fault?: unknown): void;
+}

@@ -81,9 +81,7 @@ export class CudaContext extends Owner {
 
   /** Waits for the work on every stream. */
   synchronize(): void {
-    this.core.checkOpen();
-    this.core.backend.synchronize();
-    this.core.markIdle();
+    this.core.synchronize();
   }
 
   synchronizeAsync(): Promise<void> {

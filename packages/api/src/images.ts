@@ -177,6 +177,7 @@ export class CudaSurface extends CudaImage {
     const image = this.use("the surface");
     checkBuffer(destination, "the destination").checkUsable("the destination", this.lease.core);
     destination.checkHolds(this.byteLength, "copy");
+    this.lease.core.waitForStreams();
     image.copyTo(destination.location);
     return destination;
   }

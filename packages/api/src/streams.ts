@@ -2,6 +2,7 @@ import type { BackendEvent } from "@ptxkit/backend";
 import type { ContextCore } from "./runtime/context-core.ts";
 import { disposedError, Lease } from "./runtime/lease.ts";
 import { Owner } from "./runtime/owner.ts";
+import { submit } from "./runtime/submit.ts";
 import { WorkQueue } from "./runtime/work-queue.ts";
 import { checkInstance } from "./validation.ts";
 
@@ -61,11 +62,16 @@ function checkEvent(event: unknown): CudaEvent {
   return checkInstance(event, CudaEvent, "event", "a CudaEvent");
 }
 
+function failOn(queue: WorkQueue | undefined, error: unknown): never {
+  queue?.fail(error);
+  throw error;
+}
+
 /** A mark in a stream's work, to wait for or to time. */
 export class CudaEvent extends Owner {
   readonly #lease: Lease<BackendEvent>;
-  /** Notes that the work before the latest record has finished. Absent until the first record. */
-  #markReached: (() => void) | undefined;
+  /** Where it was last recorded. A driver calls an event that never was "finished", so it cannot be asked. */
+  #mark: { readonly queue: WorkQueue | undefined; readonly ticket: number } | undefined;
 
   /** @internal */
   constructor(core: ContextCore) {
@@ -78,7 +84,7 @@ export class CudaEvent extends Owner {
   static elapsedMs(start: CudaEvent, end: CudaEvent): number {
     const endEvent = checkEvent(end).#lease.use("the end event");
     const startEvent = checkEvent(start).#lease.use("the start event", end.#lease.core);
-    if (!start.#markReached || !end.#markReached) return Number.NaN;
+    if (!start.#mark || !end.#mark) return Number.NaN;
     start.synchronize();
     end.synchronize();
     return endEvent.millisecondsSince(startEvent);
@@ -91,42 +97,54 @@ export class CudaEvent extends Owner {
   /** Marks the end of the work queued on `stream` so far, or without one of all earlier work. */
   record(stream?: CudaStream): this {
     const event = this.#lease.use("the event");
-    const queue = CudaStream.queueOf(stream, this.#lease.core);
-    event.record(queue?.enqueue());
-    const ticket = queue?.latestTicket ?? 0;
-    this.#markReached = () => queue?.markFinished(ticket);
+    const { core } = this.#lease;
+    const queue = CudaStream.queueOf(stream, core);
+    submit(core, queue, (backendStream) => event.record(backendStream));
+    this.#mark = { queue, ticket: queue?.latestTicket ?? 0 };
     return this;
   }
 
   query(): "finished" | "unfinished" | "not-started" {
     const event = this.#lease.use("the event");
-    if (!this.#markReached) return "not-started";
-    if (!event.query()) return "unfinished";
-    this.#markReached();
+    if (!this.#mark) return "not-started";
+    const { queue, ticket } = this.#mark;
+    try {
+      if (!event.query()) return "unfinished";
+    } catch (error) {
+      failOn(queue, error);
+    }
+    queue?.markFinished(ticket);
     return "finished";
   }
 
   synchronize(): void {
     const event = this.#lease.use("the event");
-    if (!this.#markReached) return;
-    event.synchronize();
-    this.#markReached();
+    if (!this.#mark) return;
+    const { queue, ticket } = this.#mark;
+    try {
+      event.synchronize();
+    } catch (error) {
+      failOn(queue, error);
+    }
+    queue?.markFinished(ticket);
   }
 
   async synchronizeAsync(): Promise<void> {
     const event = this.#lease.use("the event");
-    const markReached = this.#markReached;
-    if (!markReached) return;
-    await event.synchronizeAsync();
-    markReached();
+    if (!this.#mark) return;
+    const { queue, ticket } = this.#mark;
+    await event.synchronizeAsync().catch((error) => failOn(queue, error));
+    this.#lease.core.checkOpen();
+    queue?.markFinished(ticket);
   }
 
   /** @internal */
-  holdUp(queue: WorkQueue): void {
-    const event = this.#lease.use("the event", queue.lease.core);
-    if (!this.#markReached) return;
-    queue.enqueue().wait(event);
-    queue.whenFinished(this.#markReached);
+  holdUp(waiting: WorkQueue): void {
+    const event = this.#lease.use("the event", waiting.lease.core);
+    if (!this.#mark) return;
+    const { queue, ticket } = this.#mark;
+    waiting.enqueue().wait(event);
+    if (queue) waiting.whenFinished(() => queue.markReached(ticket));
   }
 
   dispose(): void {

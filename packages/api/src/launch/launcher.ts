@@ -55,6 +55,8 @@ export class Launcher {
   launch<Result>(config: LaunchConfig, args: Arguments, needsResult: boolean): KernelResult<Result> {
     checkOptions(config, LAUNCH_OPTIONS, "the launch config");
     const queue = CudaStream.queueOf(config.stream, this.#core);
+    // Earlier work may still be copying back into these very arguments.
+    if (!queue) this.#core.waitForStreams();
     const packed = this.#packer.pack(args);
     const request = this.request(config, packed, false);
     if (needsResult) soleOutput(packed.outputs);
@@ -69,7 +71,6 @@ export class Launcher {
       transfers?.dispose();
     }
     if (!queue) {
-      this.#core.markIdle();
       transfers?.scatter();
     } else if (transfers?.hasNestedDownloads) {
       queue.whenFinished(() => transfers.scatter());

@@ -46,18 +46,25 @@ export class ContextCore {
     return false;
   }
 
-  /** To be called after a backend call without a stream, which has waited for all earlier work. */
-  markIdle(): void {
+  /** Goes before a call without a stream. The backend would wait too, but could not say whose work had failed. */
+  waitForStreams(): void {
     if (this.busyQueues.size === 0) return;
-    for (const queue of this.busyQueues) queue.markFinished(queue.latestTicket);
+    for (const queue of this.busyQueues) {
+      if (!queue.isForAsyncCall) queue.synchronize();
+    }
+  }
+
+  synchronize(): void {
+    this.checkOpen();
+    this.waitForStreams();
+    this.backend.synchronize();
   }
 
   async synchronizeAsync(): Promise<void> {
     this.checkOpen();
-    const tickets = [...this.busyQueues].map((queue) => ({ queue, ticket: queue.latestTicket }));
-    await this.backend.synchronizeAsync();
+    const streams = [...this.busyQueues].filter((queue) => !queue.isForAsyncCall);
+    await Promise.all([...streams.map((queue) => queue.synchronizeAsync()), this.backend.synchronizeAsync()]);
     this.checkOpen();
-    for (const { queue, ticket } of tickets) queue.markFinished(ticket);
   }
 
   /**

@@ -8,8 +8,8 @@ export type Work = (stream?: BackendStream) => void;
 /** Queues `work`, or without a queue runs it now, after all earlier work. */
 export function submit(core: ContextCore, queue: WorkQueue | undefined, work: Work | undefined): void {
   if (!work) return;
+  if (!queue) core.waitForStreams();
   work(queue?.enqueue());
-  if (!queue) core.markIdle();
 }
 
 /** Queues `work` at once, and settles when it has finished. */

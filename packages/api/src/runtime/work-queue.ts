@@ -56,18 +56,25 @@ export class WorkQueue {
       event.dispose();
     }
     // An Async call waits for its own queue, and has a fault of its own to collect there.
-    if (!earlier.isForAsyncCall) this.whenFinished(() => earlier.markFinished(ticket));
+    if (!earlier.isForAsyncCall) this.whenFinished(() => earlier.markReached(ticket));
+  }
+
+  /** Something that waited for the work up to `ticket` has finished. If that was all the work, its fault is thrown. */
+  markReached(ticket: number): void {
+    if (ticket === this.latestTicket && !this.#isIdle) this.query();
+    this.markFinished(ticket);
   }
 
   markFinished(ticket: number): void {
     if (ticket <= this.#finishedTicket) return;
     this.#finishedTicket = ticket;
+    if (this.#isIdle) {
+      this.lease.core.busyQueues.delete(this);
+      if (this.#isClosed) this.lease.release();
+    }
     const firstPending = this.#followUps.findIndex((followUp) => followUp.ticket > ticket);
     const due = this.#followUps.splice(0, firstPending < 0 ? this.#followUps.length : firstPending);
     for (const { run } of due) run();
-    if (!this.#isIdle) return;
-    this.lease.core.busyQueues.delete(this);
-    if (this.#isClosed) this.lease.release();
   }
 
   query(): boolean {
@@ -75,7 +82,7 @@ export class WorkQueue {
     try {
       if (!stream.query()) return false;
     } catch (error) {
-      this.#fail(error, latestTicket);
+      this.fail(error);
     }
     this.markFinished(latestTicket);
     return true;
@@ -86,27 +93,29 @@ export class WorkQueue {
     try {
       stream.synchronize();
     } catch (error) {
-      this.#fail(error, latestTicket);
+      this.fail(error);
     }
     this.markFinished(latestTicket);
   }
 
   async synchronizeAsync(): Promise<void> {
     const { stream, latestTicket } = this;
+    const wasIdle = this.#isIdle;
     try {
       await stream.synchronizeAsync();
       this.lease.core.checkOpen();
     } catch (error) {
-      this.#fail(error, latestTicket);
+      this.fail(error);
     }
+    // The backend throws a fault once, and another wait may have had it.
+    if (!wasIdle) this.#throwIfFailed(latestTicket);
     this.markFinished(latestTicket);
   }
 
   /** Waits for one piece of work, and throws if it was under way when the stream failed. */
   waitFor(ticket: number): void {
     if (ticket > this.#finishedTicket) this.synchronize();
-    const failure = this.#failure;
-    if (failure && ticket >= failure.firstTicket && ticket <= failure.lastTicket) throw failure.error;
+    this.#throwIfFailed(ticket);
   }
 
   /** Lets go of the stream once its work has finished: until then others may have to wait for it. */
@@ -117,10 +126,16 @@ export class WorkQueue {
     else if (this.isForAsyncCall) this.synchronizeAsync().catch(() => {});
   }
 
-  #fail(error: unknown, lastTicket: number): never {
-    this.#failure = { error, firstTicket: this.#finishedTicket + 1, lastTicket };
-    this.#followUps = this.#followUps.filter(({ ticket }) => ticket > lastTicket);
-    this.markFinished(lastTicket);
+  /** Nothing that was queued can be trusted after a wait has thrown `error`, which this throws on. */
+  fail(error: unknown): never {
+    if (!this.#isIdle) this.#failure = { error, firstTicket: this.#finishedTicket + 1, lastTicket: this.latestTicket };
+    this.#followUps = [];
+    this.markFinished(this.latestTicket);
     throw error;
+  }
+
+  #throwIfFailed(ticket: number): void {
+    const failure = this.#failure;
+    if (failure && ticket >= failure.firstTicket && ticket <= failure.lastTicket) throw failure.error;
   }
 }

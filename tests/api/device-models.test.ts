@@ -53,8 +53,10 @@ test("shared memory counts for the kernels that reach it", () => {
   const { context } = record("emulator");
   const tiles = `${HEADER}.shared .b8 a[30000]; .shared .b8 b[30000];\n.func f() { st.shared.u8 [b], 1; ret; }\n`;
   const useA = " st.shared.u8 [a], 1;";
-  context.loadModule(tiles + entry("one", "", useA) + entry("two", "", " call f;"));
-  refuses("INVALID_PTX", /both declares 60000/, () => context.loadModule(tiles + entry("both", "", `${useA} call f;`)));
+  const both = tiles + entry("both", "", `${useA} call f;`);
+  context.loadModule(tiles + entry("one", "", useA) + entry("two", "", " call f;"), { target: "sm_90" });
+  context.loadModule(both);
+  refuses("INVALID_PTX", /both declares 60000/, () => context.loadModule(both, { target: "sm_90" }));
 });
 
 test("an architecture-specific target runs only there, and without a model anywhere", () => {

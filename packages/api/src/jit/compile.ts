@@ -104,7 +104,8 @@ class Compilation {
     const declared = checked ?? readInterface(this.#ptx, { file: this.#file }).module;
     const explicitModel = this.#target ?? this.#core.settings.arch;
     if (declared && explicitModel) this.#refuse(checkTarget(declared, explicitModel));
-    if (declared && (explicitModel || this.#isEmulated)) this.#refuse(checkLimits(declared, this.#model));
+    if (declared && (explicitModel || this.#isEmulated))
+      this.#refuse(checkLimits(declared, this.#model, !!explicitModel));
     return this.#load(this.#ptx, checked, declared);
   }
 

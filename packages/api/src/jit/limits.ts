@@ -65,11 +65,14 @@ function kernelDemands(
   }));
 }
 
-export function checkLimits(module: CheckedModule, model: DeviceModel): Diagnostic[] {
+/** `isChosen`: the caller named the model. */
+export function checkLimits(module: CheckedModule, model: DeviceModel, isChosen: boolean): Diagnostic[] {
   const variables = [...module.variables, ...module.functions.flatMap(({ body }) => body?.variables ?? [])];
   const kernels = module.functions.filter(({ isEntry }) => isEntry);
-  // Only architecture-specific targets may declare all the shared memory that a block can have.
-  const sharedLimit = module.target.name.endsWith("a") ? model.maxSharedBytesPerBlock : model.maxStaticSharedBytes;
+  // Only architecture-specific code may declare all of a block's shared memory. Left to itself, the driver of the
+  // default model compiles every module as such.
+  const isSpecific = module.target.name.endsWith("a") || !isChosen;
+  const sharedLimit = isSpecific ? model.maxSharedBytesPerBlock : model.maxStaticSharedBytes;
   // From sm_20 local memory is a stack, whose size is found wanting only at launch.
   const localLimit = model.sm < 20 ? model.maxLocalBytesPerThread : Number.POSITIVE_INFINITY;
   const demands = [

@@ -39,7 +39,7 @@ export async function bundleForBrowser(entries: readonly Entry[]): Promise<void>
   });
 }
 
-/** One CommonJS file, as only a script can use V8's code cache on Node 20. A command's modules still run on demand. */
+/** One script that gives a function, as only a script can use V8's code cache on Node 20. A command's modules still run on demand. */
 export async function bundleCommand(hash: string): Promise<void> {
   await build({
     ...FOR_NODE,
@@ -48,7 +48,8 @@ export async function bundleCommand(hash: string): Promise<void> {
     format: "cjs",
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "bundleUrl" },
-    banner: { js: '"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;' },
+    banner: { js: '(function (require, bundleUrl) {"use strict";' },
+    footer: { js: "})" },
   });
   await build({
     ...FOR_NODE,

@@ -2,15 +2,26 @@
 // Starts the command's bundle through V8's code cache, as compiling it takes longer than most launches do.
 // A command's first run leaves the cache in the package's own folder, if that can be written.
 
+// Once a V8 flag has changed, Node compiles its own modules without their cache. So the largest comes first.
+import "node:child_process";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
 /** Set by the build. V8 itself tells sources apart only by their length. */
 declare const BUNDLE_HASH: string;
 
+/**
+ * V8 optimises a Wasm function after about this many bytes of it have run, and a process cannot exit while it does.
+ * The interpreter's loop is so large that a few instructions use up the default; the other lasts about a millisecond.
+ */
+const DEFAULT_TIERING_BUDGET = 1_800_000;
+const TIERING_BUDGET = 200_000_000;
+
 const bundle = join(__dirname, "commands.cjs");
-const command = /^[a-z-]{1,16}$/.exec(process.argv[2] ?? "")?.[0] ?? "other";
+const command = /^[a-z][a-z-]{0,15}$/.exec(process.argv[2] ?? "")?.[0] ?? "other";
 const cacheFile = join(__dirname, ".code-cache", `${command}-${BUNDLE_HASH}-${process.version}-${process.arch}`);
 const usesCache = !process.env.NODE_DISABLE_COMPILE_CACHE && !process.env.NODE_OPTIONS && process.execArgv.length === 0;
 
@@ -24,10 +35,9 @@ function readCache(): Buffer | undefined {
 
 /** At exit, so that it holds every function that ran. In one step, as V8 does not notice a torn cache. */
 function writeCache(script: Script): void {
-  // V8 takes a cache only under the flags that it was made with, and before Node 22 the emulator sets this one.
-  if (Number.parseInt(process.versions.node, 10) < 22) {
-    require("node:v8").setFlagsFromString("--no-experimental-wasm-relaxed-simd");
-  }
+  // V8 takes a cache only under the flags that it was made with. Before Node 22 the emulator sets one too.
+  setFlagsFromString(`--wasm-tiering-budget=${DEFAULT_TIERING_BUDGET}`);
+  if (Number.parseInt(process.versions.node, 10) < 22) setFlagsFromString("--no-experimental-wasm-relaxed-simd");
   try {
     mkdirSync(dirname(cacheFile), { recursive: true });
     writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData());
@@ -38,9 +48,9 @@ function writeCache(script: Script): void {
 }
 
 const cachedData = readCache();
-const source = `(function (require, __filename) {${readFileSync(bundle, "utf8")}\n})`;
-const script = new Script(source, { filename: bundle, cachedData });
+const script = new Script(readFileSync(bundle, "utf8"), { filename: bundle, cachedData });
 if (usesCache && (!cachedData || script.cachedDataRejected)) {
   process.on("exit", (status) => status === 0 && writeCache(script));
 }
-script.runInThisContext()(require, bundle);
+setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET}`);
+script.runInThisContext()(require, pathToFileURL(bundle).href);

@@ -1,5 +1,6 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import type { Entry } from "./entries.ts";
 import { DIST, ROOT } from "./workspace.ts";
 
@@ -39,6 +40,22 @@ export async function bundleForBrowser(entries: readonly Entry[]): Promise<void>
   });
 }
 
+/** Moves generated Wasm into files of its own. Inside the script, V8 would also copy it into and out of its cache. */
+const WASM_BESIDE_SCRIPT: Plugin = {
+  name: "wasm-beside-script",
+  setup({ onLoad }) {
+    onLoad({ filter: /[\\/]generated[\\/][\w-]+\.ts$/ }, ({ path }) => {
+      const source = readFileSync(path, "utf8");
+      const contents = source.replace(/(\w+): string = "(AGFzbQ[^"]*)"/g, (whole, name: string, base64: string) => {
+        if (base64.length < 10_000) return whole;
+        writeFileSync(join(DIST, `${name}.wasm.base64`), base64);
+        return `${name} = require("node:fs").readFileSync(new URL("${name}.wasm.base64", import.meta.url), "latin1")`;
+      });
+      return { contents, loader: "ts" };
+    });
+  },
+};
+
 /** One script that gives a function, as only a script can use V8's code cache on Node 20. A command's modules still run on demand. */
 export async function bundleCommand(hash: string): Promise<void> {
   await build({
@@ -46,6 +63,7 @@ export async function bundleCommand(hash: string): Promise<void> {
     entryPoints: ["packages/cli/src/main.ts"],
     outfile: join(DIST, "commands.cjs"),
     format: "cjs",
+    plugins: [WASM_BESIDE_SCRIPT],
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "bundleUrl" },
     banner: { js: '(function (require, bundleUrl) {"use strict";' },

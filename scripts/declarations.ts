@@ -50,8 +50,7 @@ class Reach {
   }
 
   #statements(source: string): readonly Statement[] {
-    const statements =
-      this.files.get(source) ?? splitDeclarations(readEmitted(source));
+    const statements = this.files.get(source) ?? splitDeclarations(readEmitted(source));
     this.files.set(source, statements);
     return statements;
   }

@@ -31,7 +31,7 @@ test("a fault exits with 1, names the line, and writes no output", () => {
   const { ptxkit, path } = project();
   const { status, stderr } = ptxkit(`${SAXPY} --arg in:f32:[1,2] --arg zeros:f32:3:y.npy`);
   assert.is(status, 1);
-  assert.match(stderr, /CUDA_ERROR_ILLEGAL_ADDRESS[\s\S]*saxpy\.ptx:28/);
+  assert.match(stderr, /CUDA_ERROR_ILLEGAL_ADDRESS[\s\S]*saxpy\.ptx line 28/);
   assert.not(existsSync(path("y.npy")));
 });
 

@@ -2,8 +2,6 @@
 // Starts the command's bundle through V8's code cache, as compiling it takes longer than most launches do.
 // A command's first run leaves the cache in the package's own folder, if that can be written.
 
-// Once a V8 flag has changed, Node compiles its own modules without their cache. So the largest comes first.
-import "node:child_process";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -52,5 +50,7 @@ const script = new Script(readFileSync(bundle, "utf8"), { filename: bundle, cach
 if (usesCache && (!cachedData || script.cachedDataRejected)) {
   process.on("exit", (status) => status === 0 && writeCache(script));
 }
+// Once a V8 flag has changed, Node compiles its own modules without their cache. So the largest comes first.
+require("node:child_process");
 setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET}`);
 script.runInThisContext()(require, pathToFileURL(bundle).href);

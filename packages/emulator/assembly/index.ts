@@ -1,6 +1,9 @@
 // Exported only so that Binaryen does not fold them into their callers.
+
+export { locate } from "./addressing";
 export { blendResults, runPath } from "./interpreter";
 export { numberThreads, startWorker } from "./launch";
+export { widen } from "./primitives/pointers";
 export { runBlock, startBlock } from "./scheduler";
 export { attach } from "./worker";
 

@@ -1,9 +1,31 @@
 import { Reduction } from "../generated/abi";
 import { atomicAddF32, atomicAddF64 } from "./math/atomic-float";
+import { isNaNF32 } from "./math/single";
+import { f16ToF32, f32ToBf16, f32ToF16 } from "./primitives/convert";
+import { loadValue, storeNarrow } from "./transfer";
+import { worker } from "./worker";
 
 function isLessSigned(a: u64, b: u64, size: u32): bool {
   const unused = <u64>(64 - 8 * size);
   return <i64>(a << unused) < <i64>(b << unused);
+}
+
+/** f32 has over twice the digits of either format, so rounding its sum again gives the right result. */
+function reduceHalves(reduction: Reduction, old: u32, b: u32): u32 {
+  const isF16 = reduction <= Reduction.maxF16;
+  const codes = i32x4(old & 0xffff, old >> 16, b & 0xffff, b >> 16);
+  const left = isF16 ? f16ToF32(codes) : i32x4.shl(codes, 16);
+  const right = i64x2.shuffle(left, left, 1, 0);
+
+  let result = f32x4.add(left, right);
+  if (reduction !== Reduction.addF16 && reduction !== Reduction.addBf16) {
+    // A number wins over a NaN.
+    const a = v128.bitselect(right, left, isNaNF32(left));
+    const c = v128.bitselect(left, right, isNaNF32(right));
+    result = reduction === Reduction.minF16 || reduction === Reduction.minBf16 ? f32x4.min(a, c) : f32x4.max(a, c);
+  }
+  const halves = isF16 ? f32ToF16(result) : f32ToBf16(result);
+  return (i32x4.extract_lane(halves, 0) & 0xffff) | (i32x4.extract_lane(halves, 1) << 16);
 }
 
 /** The new value of `size` bytes that held `old`. All values are zero-extended; the caller cuts the result to size. */
@@ -38,6 +60,24 @@ export function reduce(reduction: Reduction, size: u32, old: u64, b: u64, c: u64
       return atomicAddF32(<u32>old, <u32>b, inGlobalMemory);
     case Reduction.addF64:
       return atomicAddF64(old, b);
+    default:
+      return reduceHalves(reduction, <u32>old, <u32>b);
   }
-  return unreachable();
+}
+
+/** Reduces up to two words of memory with `b`, and gives what they held. */
+export function reduceInMemory(
+  flat: usize,
+  reduction: Reduction,
+  size: u32,
+  b: u64,
+  c: u64,
+  inGlobalMemory: bool,
+): u64 {
+  const old = loadValue(flat, size);
+  const updated = reduce(reduction, size, old, b, c, inGlobalMemory);
+  if (size === 8) store<u64>(flat, updated);
+  else storeNarrow(flat, size, <u32>updated);
+  if (loadValue(flat, size) !== old) worker.memoryChanges += 1;
+  return old;
 }

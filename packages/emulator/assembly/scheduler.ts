@@ -35,6 +35,7 @@ function startWarp(warp: Warp, index: u32): void {
   warp.pathCount = 0;
   warp.polled = 0;
   warp.spins = 0;
+  warp.arrivedAtCluster = 0;
   worker.warp = warp;
   parkIn(launch.firstFrame, 0, warp.live, PathState.ready);
 

@@ -13,6 +13,11 @@ export function loadNarrow(flat: usize, size: u32): u32 {
   return size === 2 ? load<u16>(flat) : load<u32>(flat);
 }
 
+/** Up to two words, zero-extended. */
+export function loadValue(flat: usize, size: u32): u64 {
+  return size === 8 ? load<u64>(flat) : <u64>loadNarrow(flat, size);
+}
+
 export function storeNarrow(flat: usize, size: u32, value: u32): void {
   if (size === 1) store<u8>(flat, value);
   else if (size === 2) store<u16>(flat, value);

@@ -2,8 +2,8 @@ import { Access, Operation, Reduction, Space, Status, UpdateMemoryImmediate } fr
 import { actualSpace } from "../addressing";
 import { destination, immediate, source } from "../operands";
 import { laneOf, setLane, wideLaneOf } from "../planes";
-import { reduce } from "../reduction";
-import { FIRST_DATA_SOURCE, loadNarrow, storeNarrow } from "../transfer";
+import { reduceInMemory } from "../reduction";
+import { FIRST_DATA_SOURCE } from "../transfer";
 import { worker } from "../worker";
 import { regionOf, resolveAccess, sizeOf, spaceOf } from "./memory";
 
@@ -31,19 +31,32 @@ function operandOf(operation: Operation, index: u32, size: u32, lane: u32): u64 
   return wideLaneOf(source(operation, first), source(operation, first + 1), lane);
 }
 
+function isInGlobalMemory(operation: Operation, lane: u32): bool {
+  return actualSpace(spaceOf(operation), laneOf(source(operation, 1), lane)) === Space.global;
+}
+
 function updateLane(operation: Operation, reduction: Reduction, size: u32, lane: u32): void {
-  const flat = laneOf(worker.addresses, lane);
-  const old = size === 8 ? load<u64>(flat) : <u64>loadNarrow(flat, size);
   const b = operandOf(operation, 0, size, lane);
   const c = reduction === Reduction.compareAndSwap ? operandOf(operation, 1, size, lane) : 0;
-  const inGlobalMemory = actualSpace(spaceOf(operation), laneOf(source(operation, 1), lane)) === Space.global;
-  const updated = reduce(reduction, size, old, b, c, inGlobalMemory);
-
-  if (size === 8) store<u64>(flat, updated);
-  else storeNarrow(flat, size, <u32>updated);
-  if (updated !== old) worker.memoryChanges += 1;
+  const old = reduceInMemory(laneOf(worker.addresses, lane), reduction, size, b, c, isInGlobalMemory(operation, lane));
   for (let word: u32 = 0; word < <u32>operation.destinationCount; word++) {
     setLane(destination(operation, word), lane, <u32>(old >> (32 * word)));
+  }
+}
+
+/** A vector of f32 or of halves, a word at a time. */
+function updateVector(operation: Operation, reduction: Reduction, size: u32, lane: u32): void {
+  for (let word: u32 = 0; word < size / 4; word++) {
+    const flat = laneOf(worker.addresses, lane) + 4 * word;
+    const old = reduceInMemory(
+      flat,
+      reduction,
+      4,
+      operandOf(operation, word, 4, lane),
+      0,
+      isInGlobalMemory(operation, lane),
+    );
+    if (operation.destinationCount) setLane(destination(operation, word), lane, <u32>old);
   }
 }
 
@@ -74,8 +87,10 @@ export function updateMemory(operation: Operation, mask: u32): Status {
     addWords(operation, mask);
     return Status.running;
   }
+  const isVector = size > 4 && reduction >= Reduction.addF32 && reduction !== Reduction.addF64;
   for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
-    if (size === 16) swapQuad(operation, reduction, ctz(lanes));
+    if (isVector) updateVector(operation, reduction, size, ctz(lanes));
+    else if (size === 16) swapQuad(operation, reduction, ctz(lanes));
     else updateLane(operation, reduction, size, ctz(lanes));
   }
   return Status.running;

@@ -34,28 +34,34 @@ function tagBelow(address: u32): u32 {
   return tag;
 }
 
+/** A 32-bit global or generic address with its tag. */
+export function widen(address: u32, space: Space): u64 {
+  if (space === Space.generic && address - NARROW_SHARED_WINDOW < NARROW_WINDOW_BYTES) {
+    return ((<u64>SHARED_TAG) << 32) | (address - NARROW_SHARED_WINDOW);
+  }
+  if (space === Space.generic && address - NARROW_LOCAL_WINDOW < NARROW_WINDOW_BYTES) {
+    return ((<u64>LOCAL_TAG) << 32) | (address - NARROW_LOCAL_WINDOW);
+  }
+  return ((<u64>tagBelow(address)) << 32) | address;
+}
+
 export function widenAddress(operation: Operation, mask: u32): Status {
-  const generic = immediate(operation, WidenAddressImmediate.space) === Space.generic;
+  const space: Space = immediate(operation, WidenAddressImmediate.space);
   const addresses = source(operation, 0);
   const lows = destination(operation, 0);
   const highs = destination(operation, 1);
+  // Neighbouring lanes mostly point into one allocation, which saves the search.
   let previous = allocationOf(0);
   for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
     const lane = ctz(lanes);
-    let address = laneOf(addresses, lane);
-    let tag: u32;
-    if (generic && address - NARROW_SHARED_WINDOW < NARROW_WINDOW_BYTES) {
-      address -= NARROW_SHARED_WINDOW;
-      tag = SHARED_TAG;
-    } else if (generic && address - NARROW_LOCAL_WINDOW < NARROW_WINDOW_BYTES) {
-      address -= NARROW_LOCAL_WINDOW;
-      tag = LOCAL_TAG;
-    } else {
-      if (address - previous.start >= previous.byteLength) previous = allocationOf(tagBelow(address));
-      tag = previous.tag;
+    const address = laneOf(addresses, lane);
+    let pointer = ((<u64>previous.tag) << 32) | address;
+    if (address - previous.start >= previous.byteLength) {
+      pointer = widen(address, space);
+      previous = allocationOf(<u32>(pointer >> 32));
     }
-    setLane(lows, lane, address);
-    setLane(highs, lane, tag);
+    setLane(lows, lane, <u32>pointer);
+    setLane(highs, lane, <u32>(pointer >> 32));
   }
   return Status.running;
 }

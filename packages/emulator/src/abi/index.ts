@@ -1,6 +1,7 @@
 // What TypeScript and AssemblyScript must agree on. The build turns every number, enum and layout exported here
 // into generated/abi.ts for the interpreter.
 
+export * from "./asynchrony.ts";
 export * from "./floats.ts";
 export * from "./memory.ts";
 export * from "./records.ts";

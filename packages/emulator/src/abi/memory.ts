@@ -51,6 +51,13 @@ export enum Reduction {
   compareAndSwap,
   addF32,
   addF64,
+  // These work on each half of a word.
+  addF16,
+  minF16,
+  maxF16,
+  addBf16,
+  minBf16,
+  maxBf16,
 }
 
 // A global pointer's high word is its tag: the allocation's index in the table, and above that its generation.

@@ -57,6 +57,8 @@ export const Warp = defineLayout({
   /** The last barrier's `bar.red` votes: how many threads took part, and how many gave true. */
   barrierThreads: "u32",
   barrierVotes: "u32",
+  /** The lanes that have arrived at the cluster's barrier in its current phase. */
+  arrivedAtCluster: "u32",
   /** The planes that carry arguments, then the frames. Each lane has its own column, so frames may overlap. */
   stack: "u32",
   stackBytes: "u32",
@@ -126,6 +128,9 @@ export const Launch = defineLayout({
   /** A pointer to the parameters, for kernels that take their address. */
   parametersLow: "u32",
   parametersHigh: "u32",
+  /** What `%envreg1` and `%envreg2` hold in a cooperative launch: a pointer to the words of the grid's barrier. */
+  workspaceHigh: "u32",
+  workspaceLow: "u32",
   threadCount: "u32",
   warpCount: "u32",
   blockStride: "u32",

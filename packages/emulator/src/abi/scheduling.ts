@@ -40,6 +40,8 @@ export enum FaultKind {
   badCallTarget,
   badBranchIndex,
   badBarrier,
+  /** The host has the error, which it raised in a call from the interpreter. */
+  host,
 }
 
 /** How often a path spins with no lane leaving before the other paths of its warp go first. */

@@ -28,7 +28,9 @@ export const SPACES = {
 
 /** The space that the instruction names, or the generic one. */
 export function spaceOf(lower: Lowerer): Space {
-  return lower.pick(SPACES) ?? Space.generic;
+  // The only parameters of a device function that have an address are on its stack.
+  const isOnStack = lower.has("param") && !lower.scope.source.isEntry && lower.scope.hasParametersOnStack;
+  return isOnStack ? Space.local : (lower.pick(SPACES) ?? Space.generic);
 }
 
 export function addConstant(lower: Lowerer, value: Value, addend: bigint | number): Value {

@@ -24,6 +24,10 @@ export class FunctionScope {
     this.link = this.variables(source.isEntry ? 0 : LINK_WORDS);
   }
 
+  get hasParametersOnStack(): boolean {
+    return [...this.stackAddresses.keys()].some(({ space }) => space === "param");
+  }
+
   get carry(): VariableWord {
     this.carryWord ??= this.variable();
     return this.carryWord;

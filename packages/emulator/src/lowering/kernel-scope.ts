@@ -22,10 +22,10 @@ export function functionAddress(module: CheckedModule, target: CheckedFunction):
   return (module.functions.indexOf(target) + 1) * FUNCTION_ADDRESS_STEP;
 }
 
-function* operandsOf(functions: readonly CheckedFunction[], opcode?: string): Generator<Operand> {
+function* operandsOf(functions: readonly CheckedFunction[], opcode: string): Generator<Operand> {
   for (const { body } of functions) {
     for (const instruction of body?.instructions ?? []) {
-      if (opcode === undefined || instruction.opcode === opcode) yield* instruction.operands;
+      if (instruction.opcode === opcode) yield* instruction.operands;
     }
   }
 }
@@ -78,7 +78,11 @@ export class KernelScope {
     this.variables = variables.toSorted(
       (a, b) => a.position.line - b.position.line || a.position.column - b.position.column,
     );
-    this.shared = layoutShared(this.variables.filter(({ space }) => space === "shared"));
+    const moved = [...operandsOf(this.functions, "mov")];
+    this.shared = layoutShared(
+      this.variables.filter(({ space }) => space === "shared"),
+      moved.some((operand) => operand.kind === "special" && operand.name.startsWith("reserved_smem")),
+    );
 
     const onStack = new Set(this.functions.slice(1).flatMap(({ body }) => body?.variables ?? []));
     const registers = new Set(this.functions.flatMap(({ body }) => body?.registers ?? []));
@@ -89,8 +93,7 @@ export class KernelScope {
 
     this.parameters = layoutParameters(entry);
     this.parameterOffsets = new Map(this.parameters.map(({ variable, byteOffset }) => [variable, byteOffset]));
-    this.shortConstantPointers =
-      variables.some(({ space }) => space === "const") && [...operandsOf(this.functions, "mov")].some(isShortConstant);
+    this.shortConstantPointers = moved.some(isShortConstant);
   }
 }
 

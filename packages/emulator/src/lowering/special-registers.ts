@@ -5,6 +5,7 @@ import { bits } from "../primitives/bits.ts";
 import { special } from "../primitives/special.ts";
 import { addConstant } from "./addresses.ts";
 import type { Lowerer } from "./lowerer.ts";
+import { RESERVED_SHARED_BYTES } from "./windows.ts";
 
 type Reader = (lower: Lowerer, axis: number) => Value;
 
@@ -17,6 +18,10 @@ function ofLaunch(offset: number): Reader {
 
 function ofBlock(offset: number): Reader {
   return (lower, axis) => lower.perform(special.blockField, { results: 1, immediates: [offset + 4 * axis] });
+}
+
+function reserved(offset: number): Reader {
+  return () => [constant(WINDOW_START + offset)];
 }
 
 const laneId = (lower: Lowerer): Value => lower.perform(special.laneIndex, { results: 1 });
@@ -67,15 +72,19 @@ const READERS = new Map(
     dynamic_smem_size: ofLaunch(Launch.dynamicSharedBytes),
     total_smem_size: (lower) => allocatedShared(lower, 0),
     aggr_smem_size: (lower) => allocatedShared(lower, lower.model.reservedSharedBytesPerBlock),
-    reserved_smem_offset_begin: zero,
-    reserved_smem_offset_end: zero,
-    reserved_smem_offset_cap: () => [constant(WINDOW_START)],
+    reserved_smem_offset_begin: reserved(0),
+    reserved_smem_offset_0: reserved(0),
+    reserved_smem_offset_1: reserved(RESERVED_SHARED_BYTES / 16),
+    reserved_smem_offset_end: reserved(RESERVED_SHARED_BYTES),
+    reserved_smem_offset_cap: reserved(RESERVED_SHARED_BYTES),
+    envreg1: ofLaunch(Launch.workspaceHigh),
+    envreg2: ofLaunch(Launch.workspaceLow),
     current_graph_exec: zero,
   }),
 );
 
 /** Performance counters and the driver's own registers, whose values PTX leaves open. */
-const NUMBERED = /^(?:pm\d(?:_64)?|envreg\d+|reserved_smem_offset_?\d)$/;
+const NUMBERED = /^(?:pm\d(?:_64)?|envreg\d+)$/;
 
 /** Shared memory is handed out in whole units. */
 function allocatedShared(lower: Lowerer, reservedBytes: number): Value {
@@ -89,6 +98,6 @@ function allocatedShared(lower: Lowerer, reservedBytes: number): Value {
 }
 
 export function readSpecialRegister(lower: Lowerer, { name, element }: SpecialOperand): Value {
-  if (element === UNUSED_AXIS || NUMBERED.test(name)) return [ZERO];
-  return READERS.get(name)?.(lower, element) ?? lower.unsupported(`%${name}`);
+  const reader = READERS.get(name) ?? (NUMBERED.test(name) ? zero : lower.unsupported(`%${name}`));
+  return element === UNUSED_AXIS ? [ZERO] : reader(lower, element);
 }

@@ -24,11 +24,27 @@ const SHARED_GAP_BUDGET = 16 * 1024;
 const MAX_SHARED_GAP = 1024;
 const DYNAMIC_ALIGNMENT = 16;
 
+export const RESERVED_SHARED_BYTES = 1024;
+
+/** What the system keeps for libraries such as cooperative groups, which find it through `%reserved_smem_offset_*`. */
+const RESERVED_SHARED: Variable = {
+  kind: "variable",
+  name: "(reserved by the system)",
+  space: "shared",
+  type: "b8",
+  vectorLength: 1,
+  dimensions: [RESERVED_SHARED_BYTES],
+  byteSize: RESERVED_SHARED_BYTES,
+  alignment: DYNAMIC_ALIGNMENT,
+  linkage: "internal",
+  position: { line: 0, column: 0 },
+};
+
 export function isDynamicShared({ space, byteSize }: Variable): boolean {
   return space === "shared" && byteSize === 0;
 }
 
-export function layoutShared(variables: readonly Variable[]): SharedLayout {
+export function layoutShared(variables: readonly Variable[], usesReserved: boolean): SharedLayout {
   const packed = packVariables(variables.filter((variable) => !isDynamicShared(variable)));
   const share = Math.min(MAX_SHARED_GAP, SHARED_GAP_BUDGET / Math.max(1, packed.length));
   const gap = alignUp(share, BANK_ROW_BYTES);
@@ -36,7 +52,7 @@ export function layoutShared(variables: readonly Variable[]): SharedLayout {
   let end = WINDOW_START;
   const place = (alignment: number): number => alignUp(end === WINDOW_START ? end : end + gap, alignment);
 
-  for (const { variable } of packed) {
+  for (const { variable } of usesReserved ? [{ variable: RESERVED_SHARED }, ...packed] : packed) {
     const address = place(variable.alignment);
     addresses.set(variable, address);
     end = address + variable.byteSize;

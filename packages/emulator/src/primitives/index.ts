@@ -1,4 +1,5 @@
 import { approximate } from "./approximate.ts";
+import { clusters, copies, mbarriers, system } from "./asynchrony.ts";
 import { barriers } from "./barriers.ts";
 import { bits } from "./bits.ts";
 import { collective } from "./collective.ts";
@@ -26,6 +27,10 @@ const FAMILIES: readonly Record<string, Primitive>[] = [
   float64,
   convert,
   approximate,
+  copies,
+  mbarriers,
+  clusters,
+  system,
   // A new family goes here.
 ];
 

@@ -1,5 +1,5 @@
 import type { CheckedFunction } from "@ptxkit/parser";
-import { FRESH_BYTE, PLANE_BYTES } from "../abi/index.ts";
+import { FRESH_BYTE, PLANE_BYTES, SystemCall } from "../abi/index.ts";
 import { stronglyConnectedComponents } from "../ir/components.ts";
 import { type IrFunction, jump, type Operation, type VariableWord } from "../ir/ir.ts";
 import { analyzeLiveness } from "../ir/liveness.ts";
@@ -7,6 +7,7 @@ import { optimize } from "../ir/optimize.ts";
 import { assignSlots, type Slots } from "../ir/slots.ts";
 import { KernelScope, type LoadedModule } from "../lowering/kernel-scope.ts";
 import { type Gap, lowerFunction } from "../lowering/lower-function.ts";
+import { system } from "../primitives/asynchrony.ts";
 import { control } from "../primitives/control.ts";
 import type { Primitive } from "../primitives/define.ts";
 import { type Bytecode, encode } from "./encode.ts";
@@ -25,6 +26,7 @@ export interface Program {
   /** The entry comes first. */
   readonly functions: readonly ProgramFunction[];
   readonly primitives: ReadonlySet<Primitive>;
+  readonly callsMalloc: boolean;
   readonly bytecode: Bytecode;
   /** A warp's stack, large enough for any chain of calls without recursion. */
   readonly stackBytes: number;
@@ -39,10 +41,14 @@ export function buildProgram(loaded: LoadedModule, entry: CheckedFunction, obser
   const gaps: Gap[] = [];
   const lowered = kernel.functions.flatMap((source) => lowerFunction(kernel, source, gaps) ?? []);
   const functions = lowered.map((ir) => prepare(ir, observed));
-  const primitives = new Set(functions.flatMap(operationsOf).map(({ primitive }) => primitive));
+  const operations = functions.flatMap(operationsOf);
+  const primitives = new Set(operations.map(({ primitive }) => primitive));
+  const callsMalloc = operations.some(
+    ({ primitive, immediates }) => primitive === system.systemCall && immediates[0] === SystemCall.malloc,
+  );
   const bytecode = encode(kernel, functions);
   const stackBytes = bytecode.firstFrame + PLANE_BYTES * deepestFrames(kernel, functions);
-  return { kernel, observed, gaps, functions, primitives, bytecode, stackBytes };
+  return { kernel, observed, gaps, functions, primitives, callsMalloc, bytecode, stackBytes };
 }
 
 export function operationsOf({ blocks }: IrFunction): Operation[] {

@@ -1,5 +1,7 @@
 import { type CudaErrorCode, CudaException } from "@ptxkit/backend";
-import { Access, BARRIER_COUNT, FaultKind, Worker } from "../abi/index.ts";
+import { Access, BARRIER_COUNT, FaultKind, Launch, Worker } from "../abi/index.ts";
+import type { Word } from "../ir/ir.ts";
+import { operationsOf } from "../program/program.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import { describeAddress } from "./addresses.ts";
 import { diagnosticAt, headline, type Place, placeOf, siteOfOperation } from "./places.ts";
@@ -23,6 +25,12 @@ function describeAccess(state: LaunchState): string {
     heap.getWide(worker, Worker.faultAddress),
   );
   return `${access} of ${size} ${size === 1 ? "byte" : "bytes"} at ${address}`;
+}
+
+function trapHint({ program, request }: LaunchState): string {
+  const isWorkspace = (word: Word): boolean => word.kind === "launch" && word.byteOffset === Launch.workspaceLow;
+  const syncsGrid = program.functions.flatMap(operationsOf).some(({ sources }) => sources.some(isWorkspace));
+  return syncsGrid && !request.cooperative ? "; a grid-wide sync does so unless the launch has cooperative: true" : "";
 }
 
 function explain(state: LaunchState, kind: FaultKind): Fault {
@@ -50,7 +58,7 @@ function explain(state: LaunchState, kind: FaultKind): Fault {
         message: `a warp must name one barrier below ${BARRIER_COUNT}, with a thread count that is a multiple of 32`,
       };
     default:
-      return { code: "CUDA_ERROR_LAUNCH_FAILED", kind: "trap", message: "the kernel executed trap" };
+      return { code: "CUDA_ERROR_LAUNCH_FAILED", kind: "trap", message: `the kernel executed trap${trapHint(state)}` };
   }
 }
 

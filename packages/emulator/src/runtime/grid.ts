@@ -5,6 +5,7 @@ import { Status, Worker } from "../abi/index.ts";
 import { special } from "../primitives/special.ts";
 import { faultError } from "../reports/faults.ts";
 import { deadlockError, timeoutError } from "../reports/stalls.ts";
+import { SystemCalls } from "../system/system-calls.ts";
 import { Cluster, type ResidentBlock } from "./cluster.ts";
 import type { HostCalls } from "./interpreter.ts";
 import type { LaunchState } from "./launch-state.ts";
@@ -27,6 +28,8 @@ export class Grid implements HostCalls {
   /** The index in `residents` of the block that runs next. */
   private turn = 0;
   private someFinished = false;
+  private systemCalls?: SystemCalls;
+  private hostError: unknown;
 
   constructor(private readonly state: LaunchState) {
     this.clusterCount = volume(state.clusterGrid);
@@ -47,7 +50,7 @@ export class Grid implements HostCalls {
       const status = this.run(block, Math.min(left, this.maxSteps - before));
       left -= Math.max(1, block.steps - before);
 
-      if (status === Status.faulted) throw faultError(state);
+      if (status === Status.faulted) throw this.hostError ?? faultError(state);
       if (status === Status.waiting) throw deadlockError(state, [block]);
       if (status === Status.paused && block.steps >= this.maxSteps) throw timeoutError(state, this.maxSteps);
       if (status === Status.paused && state.heap.get(state.worker, Worker.pausedByObserver)) return false;
@@ -64,6 +67,18 @@ export class Grid implements HostCalls {
 
   growLocalMemory(bytes: number): boolean {
     return growLocalMemory(this.state, this.residents[this.turn].cluster, bytes);
+  }
+
+  callSystem(operation: number, mask: number): boolean {
+    try {
+      this.systemCalls ??= new SystemCalls(this.state);
+      this.systemCalls.serve(operation, mask);
+      return true;
+    } catch (error) {
+      // Thrown through the interpreter, it would leave the warp's paths half parked.
+      this.hostError = error;
+      return false;
+    }
   }
 
   private run(block: ResidentBlock, fuel: number): Status {

@@ -3,7 +3,7 @@
 import { fused } from "../../generated/fused.ts";
 import { observed } from "../../generated/observed.ts";
 import { portable } from "../../generated/portable.ts";
-import type { Status } from "../abi/index.ts";
+import type { Space, Status } from "../abi/index.ts";
 
 /** The exports of assembly/index.ts. */
 export interface Interpreter {
@@ -12,6 +12,8 @@ export interface Interpreter {
   numberThreads(): void;
   startBlock(block: number): void;
   runBlock(block: number): Status;
+  locate(space: Space, address: bigint, size: number, lane: number): number;
+  widen(address: number, space: Space): bigint;
   staticBytes(): number;
 }
 
@@ -19,6 +21,7 @@ export interface Interpreter {
 export interface HostCalls {
   growStack(bytes: number): boolean;
   growLocalMemory(bytes: number): boolean;
+  callSystem(operation: number, mask: number): boolean;
 }
 
 const BINARIES = { fused, portable, observed };

@@ -13,6 +13,8 @@ import type { Interpreter } from "./interpreter.ts";
 import type { Machine } from "./machine.ts";
 
 const ONE_BLOCK: Dim3 = { x: 1, y: 1, z: 1 };
+/** Cooperative groups keep a size and a counter there. */
+const WORKSPACE_BYTES = 8;
 const TRUE = 0xffff_ffff;
 
 /** Hands out consecutive parts of a span, each on a boundary that suits planes. */
@@ -77,6 +79,8 @@ export class LaunchState {
 
   private readonly spans = new Set<Span>();
   private parameters?: TaggedAllocation;
+  private workspace?: TaggedAllocation;
+  private sortedTags?: Span;
 
   constructor(
     readonly machine: Machine,
@@ -96,7 +100,10 @@ export class LaunchState {
   create(): void {
     const { heap, program, request } = this;
     const { image, poolEntriesOffset, poolEntryCount, scratchPlanes } = program.bytecode;
+    // What a kernel can point at comes first, so that its address does not depend on the engine's own needs.
+    if (program.callsMalloc) void this.machine.deviceHeap;
     if (program.kernel.addressesParameters) this.exposeParameters();
+    if (request.cooperative) this.createWorkspace();
 
     const parts = new Partition();
     const launch = parts.next(Launch.SIZE + request.parameters.length);
@@ -111,7 +118,7 @@ export class LaunchState {
     heap.bytes.fill(0, start, start + code);
     heap.words.set(image, (start + code) >>> 2);
     this.writeLaunch(start + code, start + threadIndices);
-    if (program.primitives.has(pointers.widenAddress)) this.sortAllocations();
+    this.sortAllocations();
     heap.set(this.worker, Worker.launch, this.launch);
     heap.set(this.worker, Worker.pool, start + pool);
 
@@ -143,12 +150,17 @@ export class LaunchState {
   dispose(): void {
     for (const span of this.spans) this.release(span);
     if (this.parameters) this.machine.allocations.free(this.parameters);
+    if (this.workspace) this.machine.allocations.free(this.workspace);
   }
 
   /** Lists the allocations in address order, for pointers that have no tag. */
   sortAllocations(): void {
+    const { primitives, kernel } = this.program;
+    if (kernel.module.addressSize === 64 && !primitives.has(pointers.widenAddress)) return;
+    if (this.sortedTags) this.release(this.sortedTags);
     const sorted = this.machine.allocations.live().sort((a, b) => a.start - b.start);
-    const { start } = this.allocate(4 * sorted.length);
+    this.sortedTags = this.allocate(4 * sorted.length);
+    const { start } = this.sortedTags;
     this.heap.words.set(
       sorted.map(({ tag }) => tag),
       start >>> 2,
@@ -164,6 +176,12 @@ export class LaunchState {
     this.heap.bytes.set(parameters, this.parameters.start);
   }
 
+  private createWorkspace(): void {
+    const label = "the grid's barrier";
+    this.workspace = this.machine.allocations.allocate(WORKSPACE_BYTES, AllocationKind.global, { label });
+    this.heap.bytes.fill(0, this.workspace.start, this.workspace.start + WORKSPACE_BYTES);
+  }
+
   private writeLaunch(code: number, threadIndices: number): void {
     const { heap, launch, request } = this;
     const { kernel, bytecode } = this.program;
@@ -177,6 +195,8 @@ export class LaunchState {
     heap.set(launch, Launch.dynamicSharedBytes, request.sharedBytes);
     heap.set(launch, Launch.parametersLow, this.parameters?.start ?? 0);
     heap.set(launch, Launch.parametersHigh, this.parameters?.tag ?? 0);
+    heap.set(launch, Launch.workspaceLow, this.workspace?.start ?? 0);
+    heap.set(launch, Launch.workspaceHigh, this.workspace?.tag ?? 0);
     heap.set(launch, Launch.threadCount, volume(request.block));
     heap.set(launch, Launch.warpCount, this.warpCount);
     heap.set(launch, Launch.blockStride, this.blockLayout.stride);

@@ -1,4 +1,5 @@
 import type { EmulatorOptions } from "@ptxkit/backend";
+import { DeviceHeap } from "../system/device-heap.ts";
 import { Allocations } from "./allocations.ts";
 import { Heap } from "./heap.ts";
 import { type HostCalls, type Interpreter, instantiate, type Variant } from "./interpreter.ts";
@@ -15,12 +16,18 @@ export class Machine {
   clock = 0;
 
   private readonly interpreters = new Map<Variant, Interpreter>();
+  private mallocHeap?: DeviceHeap;
 
   constructor(
     readonly options: EmulatorOptions,
     /** For tests of the build that this processor would not choose. */
     private readonly plainVariant?: Variant,
   ) {}
+
+  get deviceHeap(): DeviceHeap {
+    this.mallocHeap ??= new DeviceHeap(this.heap, this.allocations);
+    return this.mallocHeap;
+  }
 
   interpreter(observed: boolean): Interpreter {
     const variant = observed ? "observed" : (this.plainVariant ?? (hasFusedMultiplyAdd() ? "fused" : "portable"));
@@ -35,6 +42,7 @@ export class Machine {
     return {
       growStack: (bytes) => host().growStack(bytes >>> 0),
       growLocalMemory: (bytes) => host().growLocalMemory(bytes >>> 0),
+      callSystem: (operation, mask) => host().callSystem(operation >>> 0, mask >>> 0),
     };
   }
 }

@@ -1,20 +1,31 @@
 // PTX ISA, "Parallel Synchronization and Communication Instructions": atom and red.
 
-import { type Operand, PTX_TYPES } from "@ptxkit/parser";
+import { type Operand, PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { Ordering, Reduction, Scope } from "../../abi/index.ts";
 import { type Value, wordCount } from "../../ir/ir.ts";
 import { atomic } from "../../primitives/memory.ts";
 import { accessImmediates, consistencyOf } from "../accesses.ts";
 import { addressOf } from "../addresses.ts";
 import type { Lowerer, Lowerings } from "../lowerer.ts";
+import { elementsOf, readPacked, writePacked } from "../packing.ts";
+
+const ON_F16 = { add: Reduction.addF16, min: Reduction.minF16, max: Reduction.maxF16 };
+const ON_BF16 = { add: Reduction.addBf16, min: Reduction.minBf16, max: Reduction.maxBf16 };
+
+const FLOAT_REDUCTIONS: Partial<Record<PtxType, Record<string, Reduction>>> = {
+  f16: ON_F16,
+  f16x2: ON_F16,
+  bf16: ON_BF16,
+  bf16x2: ON_BF16,
+  f32: { add: Reduction.addF32 },
+  f64: { add: Reduction.addF64 },
+};
 
 /** The operation that the instruction's modifiers and type name. */
 export function reductionOf(lower: Lowerer): Reduction {
   const { kind } = PTX_TYPES[lower.type];
   if (kind === "float") {
-    if (lower.has("add") && lower.type === "f32") return Reduction.addF32;
-    if (lower.has("add") && lower.type === "f64") return Reduction.addF64;
-    return lower.unsupported();
+    return lower.pick(FLOAT_REDUCTIONS[lower.type] ?? {}) ?? lower.unsupported();
   }
   const reduction = lower.pick({
     add: Reduction.add,
@@ -32,21 +43,24 @@ export function reductionOf(lower: Lowerer): Reduction {
 }
 
 function update(lower: Lowerer, [a, b, c]: readonly Operand[], givesOld: boolean): Value {
-  if (b.kind === "list" && b.elements.length > 1) lower.unsupported();
-  const { bits } = PTX_TYPES[lower.type];
+  const width = PTX_TYPES[lower.type].bits;
+  const bits = width * elementsOf(b).length;
+  const read = (operand: Operand): Value => (bits > width ? readPacked(lower, operand, width) : lower.read(operand));
   const reduction = reductionOf(lower);
   const address = addressOf(lower, a);
   const consistency = consistencyOf(lower, { ordering: Ordering.relaxed, scope: Scope.device });
   const operands = reduction === Reduction.compareAndSwap ? [b, c] : [b];
   return lower.perform(atomic.updateMemory, {
     results: givesOld ? wordCount(bits) : 0,
-    sources: [...address.words, ...operands.flatMap((operand) => lower.read(operand))],
+    sources: [...address.words, ...operands.flatMap(read)],
     immediates: [...accessImmediates(address, bits / 8, consistency), reduction],
   });
 }
 
 export const atomics: Lowerings = {
-  atom: (lower) => lower.write(lower.operands[0], update(lower, lower.operands.slice(1), true)),
+  atom: (lower) => {
+    const [d, ...operands] = lower.operands;
+    writePacked(lower, d, update(lower, operands, true), PTX_TYPES[lower.type].bits);
+  },
   red: (lower) => void update(lower, lower.operands, false),
-  "red.async": (lower) => lower.unsupported(),
 };

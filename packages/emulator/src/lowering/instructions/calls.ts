@@ -1,7 +1,9 @@
 // PTX ISA, "Control Flow Instructions" and "Stack Manipulation Instructions". `bra` is the function builder's own.
 
 import { type Operand, type Parameter, PTX_TYPES } from "@ptxkit/parser";
+import { SystemCall } from "../../abi/index.ts";
 import { ALL_ONES, type Value, wordCount, ZERO } from "../../ir/ir.ts";
+import { system } from "../../primitives/asynchrony.ts";
 import { control } from "../../primitives/control.ts";
 import { integer } from "../../primitives/integer.ts";
 import { stack } from "../../primitives/memory.ts";
@@ -13,6 +15,18 @@ import { passedWords, readWhole, writeWhole } from "../parameters.ts";
 /** One operation holds a call's words, and counts its operands in 16 bits. */
 const MAX_PASSED_WORDS = 0xf000;
 const DEFAULT_ALLOCA_ALIGNMENT = 8;
+
+interface SystemFunction {
+  readonly call: SystemCall;
+  readonly arity: number;
+}
+
+const SYSTEM_CALLS = new Map<string, SystemFunction>([
+  ["vprintf", { call: SystemCall.vprintf, arity: 2 }],
+  ["__assertfail", { call: SystemCall.assertFail, arity: 4 }],
+  ["malloc", { call: SystemCall.malloc, arity: 1 }],
+  ["free", { call: SystemCall.free, arity: 1 }],
+]);
 
 function parameterOf(operand: Operand): Parameter | undefined {
   const isParameter =
@@ -31,21 +45,35 @@ function fit(value: Value, count: number): Value {
   return Array.from({ length: count }, (_, index) => value[index] ?? ZERO);
 }
 
-export function readArgument(lower: Lowerer, argument: Operand): Value {
+function readArgument(lower: Lowerer, argument: Operand): Value {
   const parameter = parameterOf(argument);
   return parameter ? readWhole(lower, parameter) : lower.read(argument);
 }
 
-export function writeResult(lower: Lowerer, result: Operand, value: Value): void {
+function writeResult(lower: Lowerer, result: Operand, value: Value): void {
   const parameter = parameterOf(result);
   if (parameter) writeWhole(lower, parameter, fit(value, wordsIn(result)));
   else lower.write(result, fit(value, wordsIn(result)));
 }
 
+function callSystem(lower: Lowerer, { call, arity }: SystemFunction): void {
+  const [results, , parameters] = lower.operands;
+  const given = elementsOf(parameters).slice(0, arity);
+  const sources = fit(
+    given.flatMap((argument) => fit(readArgument(lower, argument), 2)),
+    2 * arity,
+  );
+  const value = lower.perform(system.systemCall, { results: 2, sources, immediates: [call] });
+  for (const result of elementsOf(results)) writeResult(lower, result, value);
+}
+
 const call: Lowering = (lower) => {
   const [results, target, parameters] = lower.operands;
   const callee = target.kind === "symbol" && target.symbol.kind === "function" ? target.symbol : undefined;
-  if (callee && (!callee.body || callee.isEntry)) lower.unsupported(`a call of ${callee.name}`);
+  if (callee && (!callee.body || callee.isEntry)) {
+    callSystem(lower, SYSTEM_CALLS.get(callee.name) ?? lower.unsupported(`a call of ${callee.name}`));
+    return;
+  }
   if (Math.max(wordsIn(parameters), wordsIn(results)) > MAX_PASSED_WORDS) {
     lower.unsupported(`a call that passes more than ${4 * MAX_PASSED_WORDS} bytes`);
   }

@@ -16,6 +16,7 @@ import { pointers } from "../../primitives/memory.ts";
 import { addConstant, homeOf, isUntagged, isWindow, spaceOf, widenAddress } from "../addresses.ts";
 import type { Lowerer, Lowering, Lowerings } from "../lowerer.ts";
 import { elementsOf, readPacked, writePacked } from "../packing.ts";
+import { ownRank, rankOf } from "./asynchrony.ts";
 
 const mov: Lowering = (lower) => {
   const [d, a] = lower.operands;
@@ -52,20 +53,20 @@ const cvta: Lowering = (lower) => {
   lower.write(d, convertAddress(lower, address, space).slice(0, address.length));
 };
 
-/** The high word of a generic address. */
-export function tagOf(lower: Lowerer, address: Value): Value {
-  return (isUntagged(lower, address) ? widenAddress(lower, [address[0]], Space.generic) : address).slice(1);
-}
-
 const isspacep: Lowering = (lower) => {
   const [p, a] = lower.operands;
-  const tag = tagOf(lower, lower.read(a));
+  const given = lower.read(a);
+  const address = isUntagged(lower, given) ? widenAddress(lower, [given[0]], Space.generic) : given;
+  const tag = address.slice(1);
   const inWindow = (space: Space): Value => lower.emit(integer.equal32, tag, windowOf(space).tag);
   const inAllocation = (kind: AllocationKind): Value =>
     lower.perform(pointers.isAllocationKind, { results: 1, sources: tag, immediates: [kind] });
 
   const space = spaceOf(lower);
-  if (isWindow(space)) {
+  if (space === Space.shared && !lower.has("shared::cluster") && lower.model.maxBlocksPerCluster > 0) {
+    const isOwn = lower.emit(integer.equal32, rankOf(lower, address), ownRank(lower));
+    lower.write(p, lower.emit(bits.and32, inWindow(space), isOwn));
+  } else if (isWindow(space)) {
     lower.write(p, inWindow(space));
   } else if (lower.has("global")) {
     const windows = lower.emit(bits.or32, inWindow(Space.shared), inWindow(Space.local));

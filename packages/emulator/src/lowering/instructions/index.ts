@@ -1,6 +1,7 @@
 import type { Instruction } from "@ptxkit/parser";
 import type { Lowering, Lowerings } from "../lowerer.ts";
 import { arithmetic } from "./arithmetic.ts";
+import { asynchrony } from "./asynchrony.ts";
 import { atomics } from "./atomics.ts";
 import { bitFields } from "./bit-fields.ts";
 import { calls } from "./calls.ts";
@@ -24,6 +25,7 @@ const FAMILIES: readonly Lowerings[] = [
   conversion,
   logicAndShift,
   video,
+  asynchrony,
   // A new family goes here.
 ];
 

@@ -42,7 +42,6 @@ export const loadsAndStores: Lowerings = {
   ld,
   ldu: ld,
   st,
-  "st.async": (lower) => lower.unsupported(),
   "st.bulk": (lower) => lower.unsupported(),
   prefetch: hint,
   prefetchu: hint,

@@ -25,7 +25,6 @@ function membersOf(lower: Lowerer, operand: Operand | undefined): Value {
 }
 
 const barrier: Lowering = (lower) => {
-  if (lower.has("cluster")) lower.unsupported();
   const reduces = lower.has("red");
   const [a, b] = reduces ? lower.operands.slice(1, -1) : lower.operands;
   lower.perform(barriers.barrier, {

@@ -25,11 +25,11 @@ export function ptxasErrors(text) {
     const options = { cwd: folder, encoding: "utf8", maxBuffer: 2 ** 28 };
     const { stderr, status } = spawnSync("ptxas", [`-arch=compute_${architecture}`, "a.ptx"], options);
     const errors = new Map();
-    for (const [, line, severity, message] of stderr.matchAll(/^ptxas (?:.*?line (\d+); )?(error|fatal) *: (.*)$/gm)) {
+    for (const [, line = 0, message] of stderr.matchAll(/^ptxas (?:a\.ptx, line (\d+);|.*?) ?(?:error|fatal) *: (.*)$/gm)) {
       const isSummary = message.includes("aborted due to errors");
-      if (!isSummary && !errors.has(Number(line ?? 0))) errors.set(Number(line ?? 0), { severity, message });
+      if (!isSummary && !errors.has(Number(line))) errors.set(Number(line), message);
     }
-    if (status !== 0 && errors.size === 0) errors.set(0, { severity: "fatal", message: `status ${status}` });
+    if (status !== 0 && errors.size === 0) errors.set(0, `status ${status}`);
     return errors;
   } finally {
     rmSync(folder, { recursive: true });
@@ -38,23 +38,27 @@ export function ptxasErrors(text) {
 
 const firstLineOf = (text, count) => text.split("\n").length - 2 - count;
 
-/** Why ptxas refuses each instruction, or undefined where it does not. */
+/**
+ * Why ptxas refuses each instruction, or undefined where it does not. One error can hide others, so an instruction
+ * counts as accepted only once it has been part of a module that passed.
+ */
 function ptxasVerdicts(instructions, header, wrap) {
-  if (instructions.length === 0) return [];
-  const text = wrap(instructions, header);
-  const first = firstLineOf(text, instructions.length);
-  const errors = ptxasErrors(text);
-  const fatal = [...errors].find(([, error]) => error.severity === "fatal" || errors.has(0));
-  const verdicts = instructions.map((_, index) => errors.get(first + index)?.message);
-  if (!fatal) return verdicts;
-  if (instructions.length === 1) return [fatal[1].message];
-  // A fatal error hides the lines after it.
-  const stop = fatal[0] - first + 1;
-  if (fatal[1].severity === "fatal" && stop >= 1 && stop <= instructions.length) {
-    return [...verdicts.slice(0, stop), ...ptxasVerdicts(instructions.slice(stop), header, wrap)];
+  const verdicts = new Map();
+  const batches = [instructions];
+  for (let batch = batches.pop(); batch; batch = batches.pop()) {
+    const text = wrap(batch, header);
+    const errors = batch.length > 0 ? ptxasErrors(text) : new Map();
+    if (errors.size === 0) continue;
+    const first = firstLineOf(text, batch.length);
+    const rest = batch.filter((instruction, index) => {
+      const error = batch.length === 1 ? [...errors.values()][0] : errors.get(first + index);
+      if (error) verdicts.set(instruction, error);
+      return !error;
+    });
+    const half = rest.length >> 1;
+    batches.push(...(rest.length < batch.length ? [rest] : [rest.slice(0, half), rest.slice(half)]));
   }
-  const half = instructions.length >> 1;
-  return [instructions.slice(0, half), instructions.slice(half)].flatMap((part) => ptxasVerdicts(part, header, wrap));
+  return verdicts;
 }
 
 export function disagreements(instructions, header, wrap = sampleModule) {
@@ -66,6 +70,6 @@ export function disagreements(instructions, header, wrap = sampleModule) {
   const errors = reporter.diagnostics.filter(({ severity }) => severity === "error");
   const ours = new Map(errors.map(({ line, message }) => [line - first, message]));
   return instructions
-    .map((instruction, index) => ({ instruction, ours: ours.get(index), ptxas: theirs[index] }))
+    .map((instruction, index) => ({ instruction, ours: ours.get(index), ptxas: theirs.get(instruction) }))
     .filter((row) => (row.ours === undefined) !== (row.ptxas === undefined));
 }

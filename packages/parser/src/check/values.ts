@@ -35,7 +35,9 @@ export function registerOperand(register: Register, type: PtxType, element = 0):
 export function checkScalar(context: Context, node: Expression, rule: ValueRule): Operand {
   if (node.kind === "name" && node.name !== WARP_SIZE_NAME) return checkName(context, node, rule);
   if (node.kind === "braces") {
-    if (node.elements.length === 1) return checkScalar(context, node.elements[0], rule);
+    if (node.elements.length === 1 && rule.mayBrace) {
+ return checkScalar(context, node.elements[0], { ...rule, mayBrace: false });
+}
     fail("operand", "expected one value here; a vector needs .v2 or .v4 on the instruction", node);
   }
   if (node.kind === "brackets") fail("operand", "expected a register here, not an address; ld reads memory", node);
@@ -193,7 +195,7 @@ export function checkVector(
   };
   if (node.kind === "braces") {
     expectLength(node.elements.length);
-    const elementRule = rule.role === "destination" && node.elements.length > 1 ? { ...rule, sinkable: true } : rule;
+    const elementRule = { ...rule, mayBrace: false, sinkable: rule.role === "destination" && node.elements.length > 1 };
     const elements = node.elements.map((element) => checkScalar(context, element, elementRule));
     const sizes = new Set(elements.flatMap((it) => (it.kind === "register" ? PTX_TYPES[it.register.type].bits : [])));
     if (sizes.size > 1) fail("type", "the registers of a vector must all have one size", node);

@@ -7,6 +7,8 @@ export interface OperandRule extends Omit<OperandPattern, "type" | "lengths" | "
   readonly type: PtxType;
   /** Absent for a scalar. */
   readonly lengths?: readonly number[];
+  /** A scalar may be written `{a}`, as Triton does. */
+  readonly mayBrace: boolean;
   /** Of an address; absent when it is generic. "tensor" is tensor memory, or a tensor map. */
   readonly space?: StateSpace | "tensor";
   readonly coordinates?: OperandRule;
@@ -82,6 +84,7 @@ function ruleFor(pattern: OperandPattern, spelling: Spelling): OperandRule {
     ...pattern,
     type: typeOf(type, spelling.types),
     lengths: typeof lengths === "string" ? lengthFrom(lengths, spelling.modifiers) : lengths,
+    mayBrace: lengths === "v",
     space: space as OperandRule["space"],
     coordinates: coordinates && ruleFor(coordinates, spelling),
   };

@@ -130,6 +130,7 @@ export const INTEGER_ARITHMETIC: Family = {
     madc: {
       summary: "Multiplies and adds with the carry flag.",
       since: "3.0 sm_20",
+      gates: { ".cc+.u64 .cc+.s64": "4.3" },
       forms: [`madc.lo|hi{.cc}.${LONG} d, a, b, c`],
     },
   },

@@ -6,7 +6,7 @@ const THREADS = "threads:u32(0..4294967264 by 32)";
 const MASK = "membermask:u32";
 const MBARRIERS = "7.0 sm_80";
 const TRANSACTIONS = "8.0 sm_90";
-const MBARRIER_GATES = { ...SPACE_GATES, ".release .acquire .cta": "8.0", ".relaxed": "8.0 sm_90" };
+const MBARRIER_GATES = { ...SPACE_GATES, ".release .acquire .cta": "8.0", ".relaxed": "8.6 sm_90" };
 
 function barriers(head: string, aligned: string, since: string): FormDefinition[] {
   return [
@@ -67,7 +67,6 @@ export const SYNCHRONIZATION: Family = {
       forms: [
         ["membar.cta|gl|sys", "1.4", { ".sys": "2.0 sm_20" }],
         ["membar.proxy.alias", "7.5 sm_60"],
-        ["membar.proxy.async{.global|shared::cta|shared::cluster}", TRANSACTIONS],
       ],
     },
     fence: {

@@ -131,14 +131,14 @@ export const SURFACES: Family = {
           UNFORMATTED.map((data) => `sust.b.${name}{.wb|cg|cs|wt}${data}.${CLAMP} ${surface}, ~c*v`),
         ),
         ...perSurface("1d|2d|3d", (name, surface) => [
-          [`sust.p.${name}{.v2|v4}.b32.${CLAMP} ${surface}, c*v`, "2.0 sm_20"],
+          [`sust.p.${name}{.wb|cg|cs|wt}{.v2|v4}.b32.${CLAMP} ${surface}, c*v`, "2.0 sm_20"],
         ]),
       ],
     },
     sured: {
       summary: "Updates a surface in one indivisible step.",
       since: "2.0 sm_20",
-      gates: { ".min+.u64 .max+.u64 .s64 .b64": "8.1 sm_50" },
+      gates: { ".3d": "3.0", ".min+.u64 .max+.u64 .s64 .b64": "8.1 sm_50" },
       forms: () =>
         perSurface("1d|2d|3d", (name, surface) =>
           [

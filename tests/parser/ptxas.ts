@@ -25,7 +25,9 @@ export function ptxasErrors(text) {
     const options = { cwd: folder, encoding: "utf8", maxBuffer: 2 ** 28 };
     const { stderr, status } = spawnSync("ptxas", [`-arch=compute_${architecture}`, "a.ptx"], options);
     const errors = new Map();
-    for (const [, line = 0, message] of stderr.matchAll(/^ptxas (?:a\.ptx, line (\d+);|.*?) ?(?:error|fatal) *: (.*)$/gm)) {
+    for (const [, line = 0, message] of stderr.matchAll(
+      /^ptxas (?:a\.ptx, line (\d+);|.*?) ?(?:error|fatal) *: (.*)$/gm,
+    )) {
       const isSummary = message.includes("aborted due to errors");
       if (!isSummary && !errors.has(Number(line))) errors.set(Number(line), message);
     }

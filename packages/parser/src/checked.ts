@@ -188,7 +188,7 @@ export interface SymbolOperand {
   readonly type: PtxType;
 }
 
-/** `[base+offset]` or `array[index]`. */
+/** `[base+offset]` or `array[index]`. As the source of `mov`, `array[register]` gives the address itself. */
 export interface AddressOperand {
   readonly kind: "address";
   /** A register base has its own declared type as `type`. Absent for an absolute address. */

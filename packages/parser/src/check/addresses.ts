@@ -8,6 +8,9 @@ import { splitOffset } from "./offsets.ts";
 import { fail } from "./problem.ts";
 import { checkScalar, checkVector } from "./values.ts";
 
+/** A generic access can name a variable of these spaces; the others need a cvta. */
+const GENERIC_SPACES = ["global", "shared", "local"];
+
 export function checkAddress(context: Context, node: Expression, rule: OperandRule): AddressOperand {
   if (node.kind === "index") return checkElement(context, node, rule);
   if (node.kind !== "brackets" || node.elements.length !== 1) {
@@ -26,13 +29,13 @@ export function checkAddress(context: Context, node: Expression, rule: OperandRu
   if (split.base.kind !== "name") fail("syntax", "an address is a register or a variable, plus a constant", inside);
   const base = checkBase(context, split.base);
   if (base.kind === "variable") checkSpace(base, split.base, rule);
-  else if ((rule.space ?? "global") === "global" && PTX_TYPES[base.type].bits === 32) context.narrowAddress ??= node;
   return { kind: "address", base, byteOffset: split.offset };
 }
 
 function checkBase(context: Context, node: NameNode): RegisterOperand | Variable {
   const entity = context.resolve(node);
-  if (entity.kind === "variable" && node.suffix === undefined) return entity;
+  if (node.suffix !== undefined) fail("syntax", `an address cannot have the component .${node.suffix}`, node);
+  if (entity.kind === "variable") return entity;
   if (entity.kind !== "register") fail("operand", `${node.name} is not a register or a variable`, node);
   const { kind, bits } = PTX_TYPES[entity.type];
   if (kind === "float" || kind === "predicate" || bits > 64) {
@@ -45,7 +48,7 @@ function checkSpace({ name, space, type }: Variable, node: NameNode, rule: Opera
   if (PTX_TYPES[type].kind === "opaque" && space !== "param") {
     fail("operand", `${name} is a .${type}, which only texture and surface instructions can use`, node);
   }
-  if (rule.space === undefined ? space === "tex" : rule.space !== space) {
+  if (rule.space === undefined ? !GENERIC_SPACES.includes(space) : rule.space !== space) {
     fail(
       "operand",
       `${name} is in .${space} space, but this address is ${rule.space ? `.${rule.space}` : "generic"}`,
@@ -55,11 +58,11 @@ function checkSpace({ name, space, type }: Variable, node: NameNode, rule: Opera
 }
 
 /** `array[2]` or `array[i+1]`. */
-function checkElement(context: Context, node: SubscriptNode, rule: OperandRule): AddressOperand {
+export function checkElement(context: Context, node: SubscriptNode, rule?: OperandRule): AddressOperand {
   const name = node.target as NameNode;
   const base = checkBase(context, name);
   if (base.kind !== "variable" || base.dimensions.length === 0) fail("operand", `${name.name} is not an array`, node);
-  checkSpace(base, name, rule);
+  if (rule) checkSpace(base, name, rule);
   const scale = (PTX_TYPES[base.type].bits / 8) * base.vectorLength;
   const split = splitOffset(node.argument);
   if (!split) return { kind: "address", base, byteOffset: evaluateInteger(node.argument) * BigInt(scale) };
@@ -86,9 +89,8 @@ export function checkImage(context: Context, node: Expression, rule: OperandRule
   const image = checkHandle(context, node.elements[0], rule.space === "tensor" ? undefined : kind);
   const sampler = hasSampler ? checkHandle(context, node.elements[1], "samplerref") : undefined;
   const last = node.elements[node.elements.length - 1];
-  const coordinates = rule.coordinates
-    ? checkVector(context, last, rule.coordinates, rule.coordinates.lengths ?? [1])
-    : [];
+  const place = rule.coordinates;
+  const coordinates = place ? checkVector(context, last, { ...place, mayMix: true }, place.lengths ?? [1]) : [];
   return { kind: "image", image, sampler, coordinates };
 }
 

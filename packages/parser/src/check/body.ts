@@ -2,8 +2,9 @@ import type { CheckedFunction, FunctionBody, Instruction, Label, Register, Varia
 import type { SourcePosition } from "../diagnostic.ts";
 import type { DirectiveNode, Expression, FunctionNode, LabelNode, LocNode, Statement } from "../syntax/tree.ts";
 import type { Context } from "./context.ts";
+import { checkVerbatim } from "./debug-data.ts";
 import { declare } from "./declarations.ts";
-import { parametersInBody, readSignature } from "./functions.ts";
+import { declareFunction, parametersInBody, readSignature } from "./functions.ts";
 import { checkInstruction, findLabel } from "./instructions.ts";
 import { fail } from "./problem.ts";
 import { type Entity, Scope } from "./scope.ts";
@@ -27,7 +28,11 @@ export class BodyChecker {
     const registers = new Set<Register>([...owner.results, ...owner.parameters].filter((it) => it.kind === "register"));
     const parameters = new Set<Statement>(parametersInBody(context, node));
     const statements = node.body?.statements ?? [];
-    context.current = { owner, registers, variables };
+    const formals = new Map([
+      ...owner.parameters.map((parameter) => [parameter, "parameter"] as const),
+      ...owner.results.map((result) => [result, "result"] as const),
+    ]);
+    context.current = { owner, formals, registers, variables };
     this.checkBlock(parameters.size > 0 ? statements.filter((it) => !parameters.has(it)) : statements, scope);
     context.current = undefined;
     return { instructions, variables, registers: [...registers], labels };
@@ -80,6 +85,11 @@ export class BodyChecker {
         }
         declare(context, node, "body");
         break;
+      case "function":
+        // Inline assembly declares the functions that it calls where it stands.
+        if (node.keyword !== "func" || node.body) fail("syntax", describeMisplaced(node), node);
+        declareFunction(context, node);
+        break;
       case "verbatim":
         checkVerbatim(context, node);
         break;
@@ -109,6 +119,7 @@ export class BodyChecker {
     const directive = node.kind === "function" ? node.keyword : node.name;
     context.require(directive === "branchtargets" ? "6.0 sm_30" : "2.1 sm_20", `.${directive}`, node);
     if (node.kind === "function") {
+      if (node.name !== "_") fail("syntax", "a .callprototype has _ in place of a name", node);
       return { kind: "calltargets", signatures: [{ ...readSignature(context, node)[0], name: label.name }] };
     }
     if (node.values.length === 0) fail("syntax", `.${directive} needs a list of names`, node);
@@ -143,8 +154,4 @@ function describeMisplaced(node: Statement): string {
   if (isTuningDirective(name)) return `.${name} belongs between the parameter list and the body`;
   if (isNamedByLabel(node)) return `.${name} needs a label before it`;
   return `.${name} cannot stand inside a function; is a '}' missing above?`;
-}
-
-export function checkVerbatim(context: Context, node: Statement & { kind: "verbatim" }): void {
-  if (node.text.startsWith("@@")) context.require("until 1.5", "an @@DWARF line (now .section)", node);
 }

@@ -68,9 +68,7 @@ function checkList(
   side: "results" | "parameters",
 ): Operand {
   const formals = signature[side];
-  const last = formals.at(-1);
-  const omitsUnsized = last?.kind === "variable" && last.byteSize === 0 && nodes.length === formals.length - 1;
-  if (nodes.length !== formals.length && !omitsUnsized) {
+  if (nodes.length !== formals.length) {
     const has =
       side === "results" ? `returns ${plural(formals.length, "value")}` : `takes ${plural(formals.length, "argument")}`;
     fail("call", `${signature.name} ${has}, but this call has ${nodes.length}`, call);
@@ -84,12 +82,22 @@ function checkArgument(context: Context, node: Expression, formal: Parameter, ro
   const isArray = formal.kind === "variable" && formal.dimensions.length > 0;
   const actual = node.kind === "name" ? context.scope.lookup(node.name) : undefined;
   if (actual?.kind === "variable" && actual.space === "param") {
+    if (context.roleOf(actual) !== "argument") {
+      fail(
+        "call",
+        `${actual.name} is this function's own; a call needs a register or a .param variable of the body`,
+        node,
+      );
+    }
     const byteSize = formal.kind === "variable" ? formal.byteSize : (PTX_TYPES[type].bits / 8) * vectorLength;
     if (actual.byteSize !== byteSize && byteSize > 0) {
       fail("call", `${actual.name} has ${plural(actual.byteSize, "byte")}, but ${name} has ${byteSize}`, node);
     }
     if (actual.dimensions.length > 0 !== isArray || !typeFits(actual.type, type)) {
       fail("call", `${actual.name} does not have the type of the parameter ${name}`, node);
+    }
+    if (formal.kind === "variable" && actual.alignment !== formal.alignment) {
+      fail("call", `${actual.name} is aligned to ${actual.alignment}, but ${name} to ${formal.alignment}`, node);
     }
     return { kind: "symbol", symbol: actual, byteOffset: 0, type };
   }

@@ -18,7 +18,7 @@ const scratch = new DataView(new ArrayBuffer(8));
 const signed = (value: bigint): Constant => ({ kind: "signed", value: BigInt.asIntN(64, value) });
 const unsigned = (value: bigint): Constant => ({ kind: "unsigned", value: BigInt.asUintN(64, value) });
 const truth = (value: boolean): Constant => signed(value ? 1n : 0n);
-const isInteger = (constant: Constant): boolean => constant.kind === "signed" || constant.kind === "unsigned";
+export const isInteger = (constant: Constant): boolean => constant.kind === "signed" || constant.kind === "unsigned";
 
 function double(value: number): Constant {
   scratch.setFloat64(0, value);
@@ -35,7 +35,7 @@ export function evaluate(node: Expression): Constant {
     case "integer":
       return readInteger(node.text, node);
     case "float":
-      if (!/^0[fd]/i.test(node.text)) return double(Number(node.text));
+      if (!/^0[fd]/i.test(node.text)) return readDecimal(node.text, node);
       return { kind: node.text.length === 10 ? "single" : "double", value: BigInt(`0x${node.text.slice(2)}`) };
     case "unary":
       return evaluateUnary(node);
@@ -43,6 +43,7 @@ export function evaluate(node: Expression): Constant {
       return evaluateBinary(node);
     case "conditional": {
       const [whenTrue, whenFalse] = [evaluate(node.whenTrue), evaluate(node.whenFalse)];
+      if (!isInteger(whenTrue) || !isInteger(whenFalse)) fail("constant", "?: chooses between integers only", node);
       return evaluateInteger(node.condition) === 0n ? whenFalse : whenTrue;
     }
     case "parentheses":
@@ -67,6 +68,13 @@ function readInteger(text: string, node: Expression): Constant {
   const value = digits.length > LONGEST_INTEGER ? SIGN_BIT * 2n : BigInt(isOctal ? `0o${digits}` : digits);
   if (value >= SIGN_BIT * 2n) fail("constant", `${text} does not fit in 64 bits`, node);
   return { kind: isUnsigned || value >= SIGN_BIT ? "unsigned" : "signed", value };
+}
+
+function readDecimal(text: string, node: Expression): Constant {
+  const value = Number(text);
+  const underflows = value === 0 && /^[0.]*[1-9]/.test(text);
+  if (underflows || !Number.isFinite(value)) fail("constant", `${text} is outside the range of a double`, node);
+  return double(value);
 }
 
 function operandOf(node: Expression): Constant {
@@ -164,7 +172,7 @@ export function constantBits(node: Expression, type: PtxType): bigint {
   const constant = evaluate(node);
   const { kind, bits } = PTX_TYPES[type];
   const isWideFloat = type === "f32" || type === "f64";
-  if (kind === "float" && !isWideFloat) {
+  if ((kind === "float" && !isWideFloat) || type === "u16x2" || type === "s16x2") {
     fail("type", `a .${type} operand cannot be a literal; move its bits into a .b${bits} register first`, node);
   }
   if (isInteger(constant)) {

@@ -1,4 +1,4 @@
-import type { CheckedFunction, Register, Variable } from "../checked.ts";
+import type { CheckedFunction, Parameter, Register, Variable } from "../checked.ts";
 import { PTX_LIMITS } from "../limits.ts";
 import type { NameNode } from "../syntax/tree.ts";
 import { allowsTarget, type Gate, gate, isOpen, isRetired } from "../table/gate.ts";
@@ -6,6 +6,7 @@ import type { Match, Need } from "../table/match.ts";
 import { SPECIAL_REGISTERS } from "../table/special-registers.ts";
 import { formatVersion } from "../table/targets.ts";
 import type { Reporter } from "../text/reporter.ts";
+import { WARP_SIZE_NAME } from "./constants.ts";
 import type { Header } from "./header.ts";
 import { ECHO, fail, Problem } from "./problem.ts";
 import { type Entity, Scope, splitNumber } from "./scope.ts";
@@ -13,6 +14,14 @@ import { didYouMean, listOf } from "./wording.ts";
 
 export interface Place {
   readonly start: number;
+}
+
+/** The function whose body is being checked, and what it has declared and used so far. */
+export interface CurrentFunction {
+  readonly owner: CheckedFunction;
+  readonly formals: ReadonlyMap<Parameter, "parameter" | "result">;
+  readonly registers: Set<Register>;
+  readonly variables: Variable[];
 }
 
 /** The names that CUDA C++ gives to special registers. */
@@ -27,9 +36,9 @@ const CUDA_NAMES = new Map([
 export class Context {
   readonly moduleScope = new Scope();
   scope = this.moduleScope;
-  /** The function whose body is being checked, and what it has declared and used so far. */
-  current?: { readonly owner: CheckedFunction; readonly registers: Set<Register>; readonly variables: Variable[] };
+  current?: CurrentFunction;
   readonly variables: Variable[] = [];
+  readonly functions = new Set<CheckedFunction>();
   /** The first use of each gate. */
   readonly needs = new Map<Gate, Need & Place>();
   /** The first call of each function. */
@@ -38,10 +47,11 @@ export class Context {
   readonly matches = new Map<string, readonly Match[]>();
   /** By the index of their `.file`. */
   readonly sourceFiles = new Map<number, string>();
-  /** The first use of a 32-bit global or generic address. */
-  narrowAddress?: Place;
+  /** Whether a global or generic address has been held in 32 bits. */
+  hasNarrowAddress = false;
   initializerBytes = 0;
-  private readonly undeclared = new Set<string>();
+  private readonly met = new Set<readonly Need[]>();
+  private readonly undeclared = new Map<string, CurrentFunction | undefined>();
 
   constructor(
     readonly reporter: Reporter,
@@ -66,17 +76,20 @@ export class Context {
 
   /** Reports a feature that the header does not allow. The statement can still be checked. */
   require(needed: string, subject: string, place: Place): void {
-    this.requireAll([{ gate: gate(needed), subject }], place);
+    const wanted = gate(needed);
+    if (!this.needs.has(wanted) || !this.allows(wanted)) this.requireAll([{ gate: wanted, subject }], place);
   }
 
   /** Of several unmet needs, only the greatest is reported. */
   requireAll(needs: readonly Need[], place: Place): void {
+    if (this.met.has(needs)) return;
     let greatest: Need | undefined;
     for (const need of needs) {
       if (!this.needs.has(need.gate)) this.needs.set(need.gate, { ...need, start: place.start });
       if (!this.allows(need.gate) && (!greatest || need.gate.version > greatest.gate.version)) greatest = need;
     }
     if (greatest) this.reportUnmet(greatest, place);
+    else this.met.add(needs);
   }
 
   reportUnmet({ gate: wanted, subject }: Need, place: Place): void {
@@ -103,6 +116,7 @@ export class Context {
   }
 
   define(name: string, entity: Entity, place: Place): void {
+    if (name === "_" || name === WARP_SIZE_NAME) fail("syntax", `${name} is reserved, and cannot be declared`, place);
     if (this.scope.own(name)) fail("duplicate", `${name} is already declared in this scope`, place);
     this.scope.define(name, entity);
   }
@@ -110,6 +124,18 @@ export class Context {
   resolve(node: NameNode): Entity {
     const entity = this.scope.lookup(node.name) ?? this.failUndeclared(node, () => this.describeUndeclared(node.name));
     return entity.kind === "broken" ? fail(ECHO, "", node) : entity;
+  }
+
+  useNarrowAddress(place: Place): void {
+    if (this.header.addressSize === 64) {
+      fail("type", "a global or generic address needs 64 bits, as this module has .address_size 64", place);
+    }
+    this.hasNarrowAddress = true;
+  }
+
+  /** What a `.param` variable is to the function being checked. */
+  roleOf(variable: Variable): "parameter" | "result" | "argument" {
+    return this.current?.formals.get(variable) ?? "argument";
   }
 
   use(register: Register, place: Place): void {
@@ -123,9 +149,8 @@ export class Context {
 
   /** Each missing name is reported once in a function, and not at all if a broken statement may have declared it. */
   failUndeclared({ name, start }: NameNode, describe: () => string): never {
-    const key = `${this.current?.owner.name} ${name}`;
-    const isEcho = this.undeclared.has(key) || this.wasSkipped(name);
-    this.undeclared.add(key);
+    const isEcho = (this.undeclared.has(name) && this.undeclared.get(name) === this.current) || this.wasSkipped(name);
+    this.undeclared.set(name, this.current);
     throw isEcho ? new Problem(ECHO, "", start) : new Problem("undeclared", describe(), start);
   }
 

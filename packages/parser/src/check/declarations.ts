@@ -1,6 +1,7 @@
 import type { Parameter, Register, Variable } from "../checked.ts";
 import { PTX_LIMITS } from "../limits.ts";
 import type { DeclarationNode, Declarator } from "../syntax/tree.ts";
+import { SPECIAL_REGISTERS } from "../table/special-registers.ts";
 import { PTX_TYPES, type PtxType, type StateSpace } from "../types.ts";
 import { evaluateInteger } from "./constants.ts";
 import type { Context } from "./context.ts";
@@ -46,9 +47,13 @@ function readStorage(context: Context, node: DeclarationNode, site: Site): Stora
   if (type === "samplerref" && !context.header.target.texmodeIndependent) {
     refuse(".samplerref needs texmode_independent in the .target directive");
   }
-  if (linkage && site !== "module" && !(site === "body" && linkage === "extern")) {
-    refuse(`.${linkage} belongs outside functions`);
+  if (linkage && site !== "module") refuse(`.${linkage} belongs outside functions`);
+  if (qualifiers.hasAttribute && space !== "global") refuse("only a .global variable takes an .attribute");
+  if (space === "param" && vectorLength > 1) refuse("a .param variable cannot be a vector; use an array");
+  if (space === "tex" && (site !== "module" || (type !== "u32" && type !== "u64"))) {
+    refuse("a .tex variable is .u32 or .u64, and belongs outside functions");
   }
+  if (qualifiers.bank && linkage !== "extern") refuse("const banks above 0 hold only .extern arrays");
   if (linkage === "common" && space !== "global") refuse("only a .global variable can be .common");
   if (qualifiers.pointer && site !== "kernel parameter") refuse("only a kernel parameter can be marked .ptr");
   if (space === "tex") context.require("until 1.4", "a .tex variable (now .global .texref)", node);
@@ -84,15 +89,19 @@ function declareOne(context: Context, storage: Storage, node: Declarator, site: 
     return member;
   };
   if (!context.scope.definePattern(node.name, { count: Number(evaluateInteger(node.count)), create: createMember })) {
-    fail("duplicate", `${node.name}<...> is already declared in this scope`, node);
+    fail("duplicate", `${node.name}<...> declares a name that this scope already has`, node);
   }
   return [];
 }
 
 function define(context: Context, declared: Parameter, node: Declarator, site: Site): Parameter {
+  const isPlaceholder = node.name === "_" && site.endsWith("parameter");
+  if (site === "module" && node.name[0] === "%" && SPECIAL_REGISTERS.has(node.name.slice(1))) {
+    fail("duplicate", `${node.name} is a special register`, node);
+  }
   const earlier = context.scope.own(node.name);
   if (declared.kind === "register") {
-    if (node.name !== "_") context.define(node.name, declared, node);
+    if (!isPlaceholder) context.define(node.name, declared, node);
     return declared;
   }
   if (earlier?.kind === "variable" && redeclares(earlier, declared)) {
@@ -101,7 +110,7 @@ function define(context: Context, declared: Parameter, node: Declarator, site: S
     if (node.initializer) initialize(context, earlier, node.initializer);
     return earlier;
   }
-  if (node.name !== "_") context.define(node.name, declared, node);
+  if (!isPlaceholder) context.define(node.name, declared, node);
   if (site === "module") context.variables.push(declared);
   else if (site === "body") context.current?.variables.push(declared);
   if (node.initializer) initialize(context, declared, node.initializer);
@@ -110,7 +119,7 @@ function define(context: Context, declared: Parameter, node: Declarator, site: S
 
 /** An `.extern` variable may be declared again. */
 function redeclares(earlier: Variable, later: Variable): boolean {
-  const isExtern = earlier.linkage === "extern" || later.linkage === "extern";
+  const isExtern = later.linkage === "extern" || (earlier.linkage === "extern" && later.linkage !== "internal");
   const sizesAgree = earlier.byteSize === later.byteSize || earlier.byteSize === 0 || later.byteSize === 0;
   return isExtern && earlier.space === later.space && earlier.type === later.type && sizesAgree;
 }
@@ -149,9 +158,9 @@ function readDimensions(node: Declarator, mayBeUnsized: boolean): number[] {
   }
   return node.dimensions.map((size, index) => {
     const length = size ? Number(evaluateInteger(size)) : 0;
-    if (length < 0) fail("declaration", "the size of an array cannot be negative", node);
     if (length > 0) return length;
-    if (index === 0 && node.initializer?.kind === "braces") return node.initializer.elements.length;
+    const listed = node.initializer?.kind === "braces" ? node.initializer.elements.length : 0;
+    if (index === 0 && listed > 0) return listed;
     if (index === 0 && mayBeUnsized) return 0;
     return fail(
       "declaration",

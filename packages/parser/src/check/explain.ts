@@ -29,9 +29,12 @@ export function explainMnemonic(context: Context, { opcode, modifiers: tokens }:
     const fits = (parts: readonly string[]): boolean => forms.some((form) => fitsSlots(form, parts));
     const choices = [...choicesOf(forms)];
     const typesLast = [...tokens.filter((token) => !isPtxType(token)), ...tokens.filter(isPtxType)];
-    if (fits(typesLast)) return `the type comes last here; did you mean ${spell(typesLast)}?`;
+    const reordered = forms.map((form) => inSlotOrder(form, tokens)).find(fits);
+    if (reordered) return `the order of these modifiers matters; did you mean ${spell(reordered)}?`;
 
-    const additions = choices.filter((choice) => fits(isPtxType(choice) ? [...tokens, choice] : [choice, ...tokens]));
+    const additions = choices.filter(
+      (choice) => fits([...tokens, choice]) || (!isPtxType(choice) && fits([choice, ...tokens])),
+    );
     if (additions.length > 0) return `${spell(tokens)} is incomplete; it needs ${dotted(additions)}`;
 
     // A stray or wrong modifier is likelier than a wrong type.
@@ -55,6 +58,12 @@ function choicesOf(forms: readonly Form[]): Set<string> {
 function dotted(choices: readonly string[]): string {
   const names = choices.map((choice) => `.${choice}`);
   return names.length > MOST_LISTED ? `one of ${names.slice(0, MOST_LISTED).join(", ")} and others` : listOf(names);
+}
+
+function inSlotOrder({ slots }: Form, tokens: readonly string[]): string[] {
+  const placeOf = (token: string): number =>
+    isPtxType(token) ? slots.length : slots.findIndex((slot) => slot.choices.includes(token));
+  return [...tokens].sort((a, b) => placeOf(a) - placeOf(b));
 }
 
 function strangersTo({ slots }: Form, tokens: readonly string[]): number {

@@ -1,16 +1,15 @@
 import type { CheckedFunction, Parameter } from "../checked.ts";
 import type { DeclarationNode, DirectiveNode, FunctionNode } from "../syntax/tree.ts";
-import { PTX_TYPES } from "../types.ts";
 import type { Context } from "./context.ts";
 import { declare, type Mutable } from "./declarations.ts";
 import { fail } from "./problem.ts";
 import { readQualifiers } from "./qualifiers.ts";
 import { Scope, type Signature } from "./scope.ts";
 import { checkTuning } from "./tuning.ts";
-import { typeFits } from "./values.ts";
 
 /** The most parameter bytes that a kernel may have before PTX 8.1. */
 const SMALL_PARAMETER_BYTES = 4352;
+const MOST_PARAMETER_BYTES = 32764;
 
 /** Reads all of a function but its body. The scope that is returned holds its parameters. */
 export function readSignature(context: Context, node: FunctionNode): [Mutable<CheckedFunction>, Scope] {
@@ -27,10 +26,20 @@ export function readSignature(context: Context, node: FunctionNode): [Mutable<Ch
   const results = declareAll(node.results);
   const parameters = declareAll(node.parameters).concat(declareAll(parametersInBody(context, node)));
   context.scope = outer;
+  if (results.length > 1 && results.some((result) => result.kind === "variable")) {
+    context.reporter.error(
+      "declaration",
+      "several results must all be .reg; pack them into one .param array",
+      node.start,
+    );
+  }
 
   if (isEntry && packedSize(parameters) > SMALL_PARAMETER_BYTES) {
     const place = { start: node.body ? node.body.end - 1 : node.start };
     context.require("8.1 sm_70", `a kernel with over ${SMALL_PARAMETER_BYTES} bytes of parameters`, place);
+    if (packedSize(parameters) > MOST_PARAMETER_BYTES && context.header.version >= 81) {
+      context.reporter.error("limit", `a kernel has at most ${MOST_PARAMETER_BYTES} bytes of parameters`, place.start);
+    }
   }
   const linkage = context.attempt(() => readLinkage(context, node)) ?? "internal";
   const position = context.reporter.positionOf(node.start);
@@ -55,7 +64,7 @@ function packedSize(parameters: readonly Parameter[]): number {
 }
 
 function readLinkage(context: Context, node: FunctionNode): CheckedFunction["linkage"] {
-  const { linkage = "internal", ...others } = readQualifiers(context, node.qualifiers);
+  const { linkage = "internal", hasAttribute: _, ...others } = readQualifiers(context, node.qualifiers);
   if (Object.keys(others).length > 0 || linkage === "common") {
     fail("syntax", `only .visible, .extern or .weak can come before .${node.keyword}`, node);
   }
@@ -63,31 +72,41 @@ function readLinkage(context: Context, node: FunctionNode): CheckedFunction["lin
   return linkage;
 }
 
-/** Enters a function in the module's scope, merged with its prototype if it has one. */
-export function defineFunction(context: Context, declared: CheckedFunction, node: FunctionNode): CheckedFunction {
+/** Enters a function in the module, merged with its prototype if it has one. The scope holds its parameters. */
+export function declareFunction(context: Context, node: FunctionNode): [Mutable<CheckedFunction>, Scope] {
+  const [declared, scope] = readSignature(context, node);
+  const inner = context.scope;
+  context.scope = context.moduleScope;
+  const merged = context.attempt(() => merge(context, declared, node)) ?? declared;
+  context.scope = inner;
+  context.functions.add(merged);
+  return [merged, scope];
+}
+
+function merge(context: Context, declared: CheckedFunction, node: FunctionNode): CheckedFunction {
   const earlier = context.scope.own(node.name);
   if (earlier?.kind !== "function") {
     context.define(node.name, declared, node);
     return declared;
   }
-  if (earlier.body && node.body) {
-    fail("duplicate", `${node.name} is already defined, on line ${earlier.position.line}`, node);
-  }
+  const { line } = earlier.position;
+  if (earlier.body && !context.current) fail("duplicate", `${node.name} is already defined, on line ${line}`, node);
   if (earlier.isEntry !== declared.isEntry || !sameSignature(earlier, declared)) {
-    fail("declaration", `${node.name} does not match its declaration on line ${earlier.position.line}`, node);
+    fail("declaration", `the parameters of ${node.name} do not match its declaration on line ${line}`, node);
   }
-  return node.body ? Object.assign(earlier, declared) : earlier;
+  if (declared.linkage !== earlier.linkage && !context.current) {
+    const isImplied = declared.linkage === "internal" && earlier.linkage !== "extern";
+    if (!isImplied) fail("declaration", `${node.name} is ${earlier.linkage} on line ${line}, but not here`, node);
+  }
+  return node.body ? Object.assign(earlier, declared, { linkage: earlier.linkage }) : earlier;
 }
 
 function sameSignature(a: Signature, b: Signature): boolean {
-  const sizeOf = (parameter: Parameter): number =>
-    parameter.kind === "variable" ? parameter.byteSize : PTX_TYPES[parameter.type].bits * parameter.vectorLength;
-  const same = (left: readonly Parameter[], right: readonly Parameter[]): boolean =>
-    left.length === right.length &&
-    left.every(
-      (it, at) => it.kind === right[at].kind && typeFits(it.type, right[at].type) && sizeOf(it) === sizeOf(right[at]),
-    );
-  return same(a.parameters, b.parameters) && same(a.results, b.results);
+  const layoutOf = (it: Parameter): string =>
+    [it.type, it.vectorLength, ...(it.kind === "variable" ? [it.byteSize, it.alignment] : [])].join();
+  const describe = ({ results, parameters }: Signature): string =>
+    [results, parameters].map((list) => list.map(layoutOf).join(" ")).join(";");
+  return describe(a) === describe(b);
 }
 
 /** Returns the alias and the function that it names. */

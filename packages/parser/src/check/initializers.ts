@@ -2,8 +2,8 @@ import type { AddressInitializer, Variable } from "../checked.ts";
 import { PTX_LIMITS } from "../limits.ts";
 import { printExpression } from "../syntax/print.ts";
 import type { Expression } from "../syntax/tree.ts";
-import { PTX_TYPES } from "../types.ts";
-import { constantBits, evaluateInteger } from "./constants.ts";
+import { PTX_TYPES, type PtxType } from "../types.ts";
+import { constantBits, evaluate, evaluateInteger, isInteger } from "./constants.ts";
 import type { Context } from "./context.ts";
 import type { Mutable } from "./declarations.ts";
 import { splitOffset } from "./offsets.ts";
@@ -30,6 +30,8 @@ export function initialize(context: Context, variable: Mutable<Variable>, node: 
   const elementSize = PTX_TYPES[variable.type].bits / 8;
   const leaves: Expression[] = [];
   flatten(node, shape, 0, leaves);
+  if (leaves.length % variable.vectorLength !== 0)
+    fail("initializer", "a vector needs a value for every element", node);
   context.initializerBytes += leaves.length * elementSize;
   if (context.initializerBytes > PTX_LIMITS.initializerBytes) {
     fail("limit", `the module initialises more than ${PTX_LIMITS.initializerBytes / 2 ** 20} MiB`, node);
@@ -40,6 +42,8 @@ export function initialize(context: Context, variable: Mutable<Variable>, node: 
   leaves.forEach((leaf, index) => {
     const byteOffset = index * elementSize;
     const value = readLeaf(context, variable, leaf);
+    if (typeof value !== "bigint" && value.symbol === variable)
+      fail("initializer", "a variable cannot hold its own address", leaf);
     if (typeof value !== "bigint") addresses.push({ ...value, byteOffset });
     else
       for (let byte = 0; byte < elementSize; byte++)
@@ -76,10 +80,17 @@ function readLeaf(context: Context, { type }: Variable, node: Expression): bigin
     return (evaluateInteger(node.argument) >> BigInt(shift)) & 0xffn;
   }
   const address = readAddress(context, node);
-  if (!address) return constantBits(node, type);
+  if (!address) return initialBits(node, type);
   const { kind, bits } = PTX_TYPES[type];
-  if (kind === "float" || bits < 32) fail("initializer", `an address does not fit a .${type} value`, node);
+  if (kind !== "unsigned" || bits < 32) fail("initializer", `an address is .u32 or .u64, not .${type}`, node);
   return { ...address, byteSize: bits / 8, shift: 0 };
+}
+
+/** Unlike an operand, a variable of a bit type takes any float. */
+function initialBits(node: Expression, type: PtxType): bigint {
+  const { kind, bits } = PTX_TYPES[type];
+  if (kind !== "bits" || isInteger(evaluate(node))) return constantBits(node, type);
+  return constantBits(node, bits === 32 ? "f32" : "f64");
 }
 
 function readAddress(context: Context, node: Expression): Pick<Address, "symbol" | "addend" | "generic"> | undefined {

@@ -1,60 +1,91 @@
-import type { Instruction, Label, Operand, RegisterOperand } from "../checked.ts";
+import type { Instruction, Label, Operand, RegisterOperand, SymbolOperand } from "../checked.ts";
 import type { SourcePosition } from "../diagnostic.ts";
-import type { Expression, InstructionNode, NameNode } from "../syntax/tree.ts";
-import { formsOfOpcode } from "../table/index.ts";
-import { fitsSlots, type Match, matchesOf, type OperandRule } from "../table/match.ts";
-import { checkAddress, checkImage } from "./addresses.ts";
+import type { Expression, InstructionNode, ListNode, NameNode } from "../syntax/tree.ts";
+import { matchesOfMnemonic } from "../table/index.ts";
+import type { Match, OperandRule } from "../table/match.ts";
+import { checkAddress, checkElement, checkImage } from "./addresses.ts";
 import { checkCall } from "./calls.ts";
 import type { Context } from "./context.ts";
 import { explainMnemonic, explainOperandCount } from "./explain.ts";
 import { fail, Problem } from "./problem.ts";
+import { CONST_BANKS } from "./qualifiers.ts";
+import { SPECIAL_RULES } from "./special-rules.ts";
 import { checkScalar, checkVector, type ValueRule } from "./values.ts";
 import { didYouMean } from "./wording.ts";
 
 const GUARD: ValueRule = { name: "guard", role: "source", type: "pred" };
 const PAIRED_PREDICATE: ValueRule = { name: "p", role: "destination", type: "pred", sinkable: true };
 
-export function checkInstruction(context: Context, node: InstructionNode, source?: SourcePosition): Instruction {
+export function checkInstruction(context: Context, written: InstructionNode, source?: SourcePosition): Instruction {
+  const node = written.opcode === "tex" && context.header.version < 12 ? withBrackets(written) : written;
   const guard = node.guard && (checkScalar(context, node.guard, GUARD) as RegisterOperand);
   const [match, operands] = chooseMatch(context, node);
   context.requireAll(match.needs, node);
-  checkSpecialRules(context, node, match, operands);
   const { form, modifiers, types } = match;
   const position = context.reporter.positionOf(node.start);
-  return { opcode: form.opcode, name: form.name, modifiers, types, guard, operands, position, source };
+  const instruction = { opcode: form.opcode, name: form.name, modifiers, types, guard, operands, position, source };
+  for (const rule of SPECIAL_RULES.get(form.opcode) ?? []) rule(context, instruction, node);
+  return instruction;
+}
+
+/** PTX 1.0 and 1.1 may leave the brackets off a texture and its coordinates. */
+function withBrackets(node: InstructionNode): InstructionNode {
+  const [result, ...elements] = node.operands;
+  if (elements.length !== 2 || elements[0].kind !== "name") return node;
+  return { ...node, operands: [result, { kind: "brackets", start: elements[0].start, elements, suffix: undefined }] };
 }
 
 /** Those that the header allows come first. */
 function candidatesFor(context: Context, node: InstructionNode): readonly Match[] {
-  const { opcode, modifiers } = node;
-  const mnemonic = `${opcode}.${modifiers.join(".")}`;
+  let mnemonic = node.opcode;
+  for (const modifier of node.modifiers) mnemonic += `.${modifier}`;
   let matches = context.matches.get(mnemonic);
   if (!matches) {
+    const tokens = node.modifiers.map((modifier) => withoutBank(context, modifier, node));
     const isClosed = (match: Match): number => Number(!match.needs.every((need) => context.allows(need.gate)));
-    const forms = formsOfOpcode(opcode).filter((form) => fitsSlots(form, modifiers));
-    matches = forms.flatMap((form) => matchesOf(form, modifiers)).sort((a, b) => isClosed(a) - isClosed(b));
+    matches = [...matchesOfMnemonic(node.opcode, tokens)].sort((a, b) => isClosed(a) - isClosed(b));
     context.matches.set(mnemonic, matches);
   }
   return matches.length > 0 ? matches : fail("instruction", explainMnemonic(context, node), node);
 }
 
+/** The bank of `ld.const[2]` adds nothing, as the address already lies in it. */
+function withoutBank(context: Context, modifier: string, node: InstructionNode): string {
+  if (!modifier.startsWith("const[")) return modifier;
+  context.require(CONST_BANKS, "a .const bank", node);
+  return "const";
+}
+
 function chooseMatch(context: Context, node: InstructionNode): [Match, Operand[]] {
   const matches = candidatesFor(context, node);
   if (matches[0].operands[0]?.role === "call") return [matches[0], checkCall(context, node)];
-  let best: { problem: Problem; score: number } | undefined;
-  for (const match of matches) {
-    if (match.operands.length !== node.operands.length) continue;
+  let best: Problem | undefined;
+  for (const match of matches.length === 1 ? matches : likeliest(matches, node)) {
+    const rules = match.operands;
+    if (rules.length !== node.operands.length) continue;
     try {
-      return [match, match.operands.map((rule, index) => checkOperand(context, node.operands[index], rule))];
+      const operands: Operand[] = new Array(rules.length);
+      for (let index = 0; index < rules.length; index++) {
+        operands[index] = checkOperand(context, node.operands[index], rules[index]);
+      }
+      return [match, operands];
     } catch (problem) {
       if (!(problem instanceof Problem) || problem.kind === "undeclared" || problem.kind === "limit") throw problem;
-      // The form that the author meant has braces in the same places, and fails latest.
-      const sameShape = match.operands.every((rule, at) => !rule.lengths === (node.operands[at].kind !== "braces"));
-      const score = problem.offset + (sameShape ? node.end : 0);
-      if (!best || score > best.score) best = { problem, score };
+      // The form that the author meant is the one that fails latest.
+      if (!best || problem.offset > best.offset) best = problem;
     }
   }
-  throw best?.problem ?? new Problem("operand", explainOperandCount(node, matches), node.start);
+  throw best ?? new Problem("operand", explainOperandCount(node, matches), node.start);
+}
+
+/** Those with vectors where the instruction has braces, if there are any. */
+function likeliest(matches: readonly Match[], { operands }: InstructionNode): readonly Match[] {
+  const hasBraces = (node: Expression): boolean => node.kind === "braces" && node.elements.length > 1;
+  if (!operands.some(hasBraces)) return matches;
+  const fits = (node: Expression, rule?: OperandRule): boolean =>
+    !hasBraces(node) || (rule?.lengths?.includes((node as ListNode).elements.length) ?? false);
+  const alike = matches.filter((match) => operands.every((node, index) => fits(node, match.operands[index])));
+  return alike.length > 0 ? alike : matches;
 }
 
 function checkOperand(context: Context, node: Expression, rule: OperandRule): Operand {
@@ -76,7 +107,6 @@ function checkOperand(context: Context, node: Expression, rule: OperandRule): Op
     const first = checkValue(context, node.left, rule.type === "pred" ? PAIRED_PREDICATE : rule);
     const second = checkScalar(context, node.right, PAIRED_PREDICATE);
     if (first.kind === "sink" && second.kind === "sink") fail("operand", "only one result can be the sink _", node);
-    if (rule.type !== "pred" && rule.lengths) context.require("7.1 sm_60", "a texture's residency predicate", node);
     return { kind: "pair", first, second };
   }
   if (rule.pair === "required") fail("operand", "this instruction has two results, written d|p", node);
@@ -84,7 +114,14 @@ function checkOperand(context: Context, node: Expression, rule: OperandRule): Op
 }
 
 function checkValue(context: Context, node: Expression, rule: ValueRule): Operand {
+  if (node.kind === "index" && rule.symbolic) {
+    // `array[2]` as a value is that element's address.
+    const element = checkElement(context, node);
+    const symbol = checkScalar(context, node.target, rule) as SymbolOperand;
+    return element.index ? element : { ...symbol, byteOffset: Number(element.byteOffset) };
+  }
   if (!rule.lengths) return checkScalar(context, node, rule);
+  if (node.kind !== "braces" && rule.lengths[0] === 1) fail("operand", "this operand is a vector of one: {a}", node);
   return { kind: "list", elements: checkVector(context, node, rule, rule.lengths) };
 }
 
@@ -93,29 +130,4 @@ export function findLabel(context: Context, node: NameNode): Label {
   const describe = (): string =>
     `there is no label ${name} in this block or those around it${didYouMean(name, context.scope.visibleNames("labels"))}`;
   return context.scope.label(name) ?? context.failUndeclared(node, describe);
-}
-
-/** The few rules that tie an instruction to more than the types of its operands. */
-function checkSpecialRules(context: Context, node: InstructionNode, match: Match, operands: readonly Operand[]): void {
-  const [first, second] = operands;
-  const owner = context.current?.owner;
-  switch (match.form.name) {
-    case "st":
-      if (first.kind === "address" && first.base?.kind === "variable" && owner?.parameters.includes(first.base)) {
-        fail("operand", `${first.base.name} is an input parameter, which is read-only`, node.operands[0]);
-      }
-      break;
-    case "cvta": {
-      if (match.types[0] === "u32") context.narrowAddress ??= node;
-      const space = match.modifiers.find((modifier) => modifier !== "to")?.split("::")[0];
-      if (second.kind === "symbol" && second.symbol.kind === "variable" && second.symbol.space !== space) {
-        fail("operand", `${second.symbol.name} is in .${second.symbol.space} space, not .${space}`, node.operands[1]);
-      }
-      break;
-    }
-    case "vmad": {
-      const [, a, b, c] = operands.map((operand) => operand.kind === "register" && operand.negated);
-      if (a !== b && c) fail("operand", "vmad can negate the product or the addend, but not both", node);
-    }
-  }
 }

@@ -5,10 +5,11 @@ import type { DirectiveNode, FileNode, FunctionNode, Statement } from "../syntax
 import { gate } from "../table/gate.ts";
 import { architectureNamed, formatVersion } from "../table/targets.ts";
 import { Reporter, type SourceOptions } from "../text/reporter.ts";
-import { BodyChecker, checkVerbatim } from "./body.ts";
+import { BodyChecker } from "./body.ts";
 import { Context } from "./context.ts";
-import { declare, type Mutable } from "./declarations.ts";
-import { checkAlias, defineFunction, readSignature } from "./functions.ts";
+import { checkSection, checkVerbatim } from "./debug-data.ts";
+import { declare } from "./declarations.ts";
+import { checkAlias, declareFunction } from "./functions.ts";
 import { readHeader, TARGET_OPTIONS } from "./header.ts";
 import { fail } from "./problem.ts";
 import { checkPragma } from "./tuning.ts";
@@ -40,7 +41,6 @@ export function checkModule(reporter: Reporter): CheckRun | undefined {
 }
 
 class ModuleChecker {
-  private readonly functions = new Set<CheckedFunction>();
   private readonly aliases = new Map<CheckedFunction, CheckedFunction>();
   private lastWasStray = false;
 
@@ -63,9 +63,9 @@ class ModuleChecker {
       text: reporter.text,
       version: header.version,
       target: header.target,
-      addressSize: header.addressSize ?? (context.narrowAddress ? 32 : 64),
+      addressSize: header.addressSize ?? (context.hasNarrowAddress ? 32 : 64),
       variables: context.variables,
-      functions: [...this.functions],
+      functions: [...context.functions],
     };
   }
 
@@ -80,7 +80,7 @@ class ModuleChecker {
     else if (node.kind === "function") this.checkFunction(node);
     else if (node.kind === "directive") this.checkDirective(node);
     else if (node.kind === "verbatim") checkVerbatim(context, node);
-    else if (node.kind === "section") context.require("2.0", ".section", node);
+    else if (node.kind === "section") checkSection(context, node);
   }
 
   private checkFile(node: FileNode): void {
@@ -121,9 +121,7 @@ class ModuleChecker {
   private checkFunction(node: FunctionNode): void {
     const { context } = this;
     if (node.keyword === "callprototype") fail("syntax", ".callprototype belongs inside a function", node);
-    const [declared, scope] = readSignature(context, node);
-    const owner: Mutable<CheckedFunction> = context.attempt(() => defineFunction(context, declared, node)) ?? declared;
-    this.functions.add(owner);
+    const [owner, scope] = declareFunction(context, node);
     if (node.body) owner.body = new BodyChecker(context, owner).check(node, scope);
   }
 

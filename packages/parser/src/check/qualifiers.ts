@@ -14,10 +14,14 @@ export interface Qualifiers {
   vectorLength?: number;
   alignment?: number;
   bank?: number;
+  hasAttribute?: boolean;
   pointer?: { -readonly [Key in keyof NonNullable<Variable["pointer"]>]: NonNullable<Variable["pointer"]>[Key] };
 }
 
+export const CONST_BANKS = "1.5 until 2.1";
+
 const SPACES = ["reg", "global", "const", "shared", "local", "param", "tex"];
+const POINTEES = ["global", "const", "shared", "local"];
 const LINKAGES = new Map([
   ["visible", "1.0"],
   ["extern", "1.0"],
@@ -48,6 +52,7 @@ export function readQualifiers(context: Context, nodes: readonly Qualifier[]): Q
       found[key] = value;
     };
     if (node.value && name !== "align" && name !== "const") fail("syntax", "only .const takes a [bank]", node);
+    checkOrder(node, found);
     const linkageGate = LINKAGES.get(name);
     if (linkageGate) {
       context.require(linkageGate, `.${name}`, node);
@@ -65,6 +70,7 @@ export function readQualifiers(context: Context, nodes: readonly Qualifier[]): Q
     } else if (name === "v2" || name === "v4") {
       set("vectorLength", Number(name[1]));
     } else if (node.attributes) {
+      found.hasAttribute = true;
       for (const attribute of node.attributes) {
         const since =
           ATTRIBUTES.get(attribute.name) ?? fail("declaration", "an attribute is .managed or .unified", attribute);
@@ -75,6 +81,20 @@ export function readQualifiers(context: Context, nodes: readonly Qualifier[]): Q
     }
   }
   return found;
+}
+
+/** The linkage comes first, and the vector length and type last but for a `.ptr` attribute. */
+function checkOrder(node: Qualifier, earlier: Qualifiers): void {
+  const { name } = node;
+  if (LINKAGES.has(name) && Object.keys(earlier).length > 0) fail("syntax", `.${name} must come first`, node);
+  if (earlier.pointer) {
+    const fits = name === "align" || (POINTEES.includes(name) && earlier.pointer.alignment === undefined);
+    if (!fits) fail("syntax", "a pointer is marked like .ptr .global .align 16", node);
+  } else if (earlier.type ? name !== "ptr" && name !== "align" : earlier.vectorLength && !isPtxType(name)) {
+    fail("syntax", `.${name} must come before the ${earlier.type ? "type" : "vector length"}`, node);
+  }
+  if (earlier.type && name === "align" && earlier.space !== "param")
+    fail("syntax", ".align must come before the type", node);
 }
 
 function readType(context: Context, node: Qualifier): PtxType {
@@ -101,7 +121,7 @@ function readAlignment(node: Qualifier): number {
 
 function readBank(context: Context, node: Qualifier): number {
   const bank = node.value ? Number(evaluateInteger(node.value)) : 0;
-  context.require("1.5 until 2.1", "a .const bank", node);
+  context.require(CONST_BANKS, "a .const bank", node);
   if (bank > 10) fail("declaration", "the const banks are 0 to 10", node);
   return bank;
 }

@@ -34,6 +34,8 @@ export class Scope {
   readonly labels = new Map<string, { name: string; index: number }>();
   private readonly entities = new Map<string, Entity>();
   private readonly patterns = new Map<string, Pattern>();
+  /** For each stem, the lowest number that a single declaration has put after it. */
+  private readonly lowestIndices = new Map<string, number>();
 
   constructor(readonly parent?: Scope) {}
 
@@ -60,11 +62,13 @@ export class Scope {
 
   define(name: string, entity: Entity): void {
     this.entities.set(name, entity);
+    const [stem, index] = splitNumber(name);
+    if (index < (this.lowestIndices.get(stem) ?? Number.POSITIVE_INFINITY)) this.lowestIndices.set(stem, index);
   }
 
-  /** False when the stem is taken. */
+  /** False when one of its names is taken. */
   definePattern(stem: string, pattern: Pattern): boolean {
-    if (this.patterns.has(stem)) return false;
+    if (this.patterns.has(stem) || (this.lowestIndices.get(stem) ?? pattern.count) < pattern.count) return false;
     this.patterns.set(stem, pattern);
     return true;
   }

@@ -36,7 +36,7 @@ export function checkTuning(context: Context, node: FunctionNode): TuningDirecti
   for (const directive of node.directives) {
     context.attempt(() => {
       const { name } = directive;
-      if (name === "pragma") return checkPragma(context, directive);
+      if (name === "pragma" && node.keyword === "entry") return checkPragma(context, directive);
       const rule = RULES.get(name);
       if (rule?.of !== (node.keyword === "entry" ? "kernel" : "function")) {
         fail("directive", `.${name} does not apply to a .${node.keyword}`, directive);

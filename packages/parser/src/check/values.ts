@@ -2,10 +2,10 @@
 
 import type { Operand, Register, RegisterOperand, SpecialOperand, SymbolOperand } from "../checked.ts";
 import { printExpression } from "../syntax/print.ts";
-import type { Expression, NameNode, SubscriptNode } from "../syntax/tree.ts";
+import type { Expression, NameNode } from "../syntax/tree.ts";
 import type { OperandRule } from "../table/match.ts";
 import { SPECIAL_REGISTERS, type SpecialRegister } from "../table/special-registers.ts";
-import { PTX_TYPES, type PtxType } from "../types.ts";
+import { PTX_TYPES, type PtxType, type TypeInfo, type TypeKind } from "../types.ts";
 import { constantBits, evaluateInteger, WARP_SIZE_NAME } from "./constants.ts";
 import type { Context } from "./context.ts";
 import { splitOffset } from "./offsets.ts";
@@ -14,7 +14,13 @@ import type { Entity } from "./scope.ts";
 import { listOf, plural } from "./wording.ts";
 
 /** The part of an operand's rule that says which values fit. */
-export type ValueRule = Pick<OperandRule, "name" | "role" | "type"> & Partial<OperandRule>;
+export type ValueRule = Pick<OperandRule, "name" | "role" | "type"> &
+  Partial<OperandRule> & {
+    /** Only the size of a register matters. */
+    readonly untyped?: boolean;
+    /** A vector may hold both integers and floats, as the coordinates of a texture array do. */
+    readonly mayMix?: boolean;
+  };
 
 const COMPONENTS = new Map([..."xyzwrgba"].map((letter, index) => [letter, index % 4]));
 
@@ -36,12 +42,13 @@ export function checkScalar(context: Context, node: Expression, rule: ValueRule)
   if (node.kind === "name" && node.name !== WARP_SIZE_NAME) return checkName(context, node, rule);
   if (node.kind === "braces") {
     if (node.elements.length === 1 && rule.mayBrace) {
- return checkScalar(context, node.elements[0], { ...rule, mayBrace: false });
-}
+      return checkScalar(context, node.elements[0], { ...rule, mayBrace: false });
+    }
     fail("operand", "expected one value here; a vector needs .v2 or .v4 on the instruction", node);
   }
   if (node.kind === "brackets") fail("operand", "expected a register here, not an address; ld reads memory", node);
   if (rule.role === "destination") fail("operand", "the result needs a register", node);
+  if (node.kind === "integer" || node.kind === "float") return checkImmediate(node, rule);
   if (node.kind === "unary" && node.operand.kind === "name" && node.operand.name !== WARP_SIZE_NAME) {
     const isAllowed = node.operator === "!" ? rule.type === "pred" : node.operator === "-" && rule.negatable;
     if (!isAllowed) fail("operand", `${node.operator} cannot be applied to a register here`, node);
@@ -51,9 +58,9 @@ export function checkScalar(context: Context, node: Expression, rule: ValueRule)
   const split = splitOffset(node);
   if (!split) return checkImmediate(node, rule);
   const { base, offset } = split;
-  const operand =
-    base.kind === "name" ? checkName(context, base, rule) : checkElement(context, base as SubscriptNode, rule);
-  if (operand.kind === "symbol") return { ...operand, byteOffset: operand.byteOffset + Number(offset) };
+  if (base.kind !== "name") fail("operand", `${printExpression(base)} cannot stand here`, node);
+  const operand = checkName(context, base, { ...rule, symbolic: true });
+  if (operand.kind === "symbol") return { ...operand, byteOffset: Number(offset) };
   if (operand.kind === "register" && !["float", "predicate"].includes(PTX_TYPES[rule.type].kind)) {
     return { ...operand, addend: offset };
   }
@@ -66,17 +73,6 @@ function checkImmediate(node: Expression, { name, type, values }: ValueRule): Op
     fail("operand", `the ${name} must be ${values.text}, not ${printExpression(node)}`, node);
   }
   return { kind: "immediate", type, bits };
-}
-
-/** `array[2]` as a value is that element's address. */
-function checkElement(context: Context, node: SubscriptNode, rule: ValueRule): Operand {
-  const array =
-    node.kind === "index" && node.target.kind === "name" ? checkName(context, node.target, rule) : undefined;
-  if (array?.kind !== "symbol" || array.symbol.kind !== "variable" || array.symbol.dimensions.length === 0) {
-    fail("operand", `${printExpression(node.target)} is not an array`, node);
-  }
-  const { type, vectorLength } = array.symbol;
-  return { ...array, byteOffset: (Number(evaluateInteger(node.argument)) * vectorLength * PTX_TYPES[type].bits) / 8 };
 }
 
 function checkName(context: Context, node: NameNode, rule: ValueRule): Operand {
@@ -137,6 +133,7 @@ function checkRegisterType(context: Context, register: Register, node: NameNode,
   context.use(register, node);
   if (typeFits(register.type, rule.type, rule.wider)) return;
   const [held, wanted] = [PTX_TYPES[register.type], PTX_TYPES[rule.type]];
+  if (rule.untyped && held.bits === wanted.bits) return;
   let hint = "; cvt converts between sizes";
   if (held.kind === "predicate") hint = "; selp turns a predicate into a number";
   else if (wanted.kind === "predicate") hint = "; setp makes a predicate";
@@ -155,7 +152,7 @@ function checkSpecial(
   if (!rule.special) fail("operand", `only mov and integer cvt read ${node.name}; move it to a register first`, node);
   const { bits } = PTX_TYPES[rule.type];
   const mayNarrow = rule.wider === true || bits >= (special.narrowest ?? Number.POSITIVE_INFINITY);
-  if (!typeFits(special.type, rule.type, mayNarrow)) {
+  if (PTX_TYPES[rule.type].kind === "float" || !typeFits(special.type, rule.type, mayNarrow)) {
     fail("type", `${node.name} is .${special.type}, but this operand is .${rule.type}`, node);
   }
   context.require(special.since, node.name, node);
@@ -175,8 +172,10 @@ function checkSymbol(context: Context, symbol: Entity, node: NameNode, rule: Val
   if (kind === "float" || kind === "predicate") fail("type", `the address of ${name} cannot be .${rule.type}`, node);
   if (symbol.kind === "function") {
     context.require(symbol.isEntry ? "3.1 sm_35" : "2.1", "the address of a function", node);
+  } else if (symbol.space === "param" && context.roleOf(symbol) === "argument") {
+    fail("operand", `${name} belongs to a call, and has no address`, node);
   } else if (symbol.space === "global" && bits === 32 && PTX_TYPES[symbol.type].kind !== "opaque") {
-    context.narrowAddress ??= node;
+    context.useNarrowAddress(node);
   }
   return { kind: "symbol", symbol, byteOffset: 0, type: rule.type };
 }
@@ -195,10 +194,25 @@ export function checkVector(
   };
   if (node.kind === "braces") {
     expectLength(node.elements.length);
-    const elementRule = { ...rule, mayBrace: false, sinkable: rule.role === "destination" && node.elements.length > 1 };
+    const held: TypeInfo[] = [];
+    for (const element of node.elements) {
+      const entity = element.kind === "name" ? context.scope.lookup(element.name) : undefined;
+      if (entity?.kind === "register") held.push(PTX_TYPES[entity.type]);
+    }
+    if (held.some(({ bits }) => bits !== held[0].bits))
+      fail("type", "the registers of a vector must all have one size", node);
+    const has = (...kinds: TypeKind[]): boolean => held.some(({ kind }) => kinds.includes(kind));
+    if (!rule.mayMix && has("float") && has("signed", "unsigned"))
+      fail("type", "a vector cannot mix float and integer registers", node);
+    const elementRule: ValueRule = {
+      ...rule,
+      mayBrace: false,
+      special: true,
+      sinkable: rule.role === "destination" && node.elements.length > 1,
+      // ptxas takes a vector for plain bits unless it is all floats. Matrix fragments are held to their types.
+      untyped: rule.mayBrace && has("bits", "signed", "unsigned"),
+    };
     const elements = node.elements.map((element) => checkScalar(context, element, elementRule));
-    const sizes = new Set(elements.flatMap((it) => (it.kind === "register" ? PTX_TYPES[it.register.type].bits : [])));
-    if (sizes.size > 1) fail("type", "the registers of a vector must all have one size", node);
     if (elements.every((element) => element.kind === "sink")) fail("operand", "this vector holds only sinks", node);
     return elements;
   }
@@ -210,7 +224,7 @@ export function checkVector(
       return Array.from({ length: entity.vectorLength }, (_, element) => registerOperand(entity, rule.type, element));
     }
     const special = entity ? undefined : specialNamed(node);
-    if (special?.isVector) {
+    if (special?.isVector && rule.mayBrace) {
       expectLength(4);
       return [0, 1, 2, 3].map((element) => checkSpecial(context, special, node, rule, element));
     }

@@ -68,7 +68,7 @@ export class StatementGrammar extends ExpressionGrammar {
     const guard = this.OPTION(() => this.SUBRULE(this.guard));
     const opcode = this.CONSUME(t.Name).image;
     const modifiers: string[] = [];
-    this.MANY(() => modifiers.push(withoutDot(this.CONSUME(t.Dotted))));
+    this.MANY(() => modifiers.push(this.withBank(withoutDot(this.CONSUME(t.Dotted)))));
     const operands: tree.Expression[] = [];
     this.MANY_SEP({ SEP: t.Comma, DEF: () => operands.push(this.operand(0)) });
     this.CONSUME(t.Semicolon);
@@ -145,7 +145,7 @@ export class StatementGrammar extends ExpressionGrammar {
     const dimensions: (tree.Expression | null)[] = [];
     this.MANY(() => {
       this.CONSUME(t.OpenBracket);
-      dimensions.push(this.OPTION2(() => this.operand(0)) ?? null);
+      dimensions.push(this.OPTION2(() => this.SUBRULE(this.value)) ?? null);
       this.CONSUME(t.CloseBracket);
     });
     const initializer = this.OPTION3(() => {
@@ -299,6 +299,13 @@ export class StatementGrammar extends ExpressionGrammar {
     const { image, startOffset: start } = this.CONSUME(t.Verbatim);
     return { kind: "verbatim", start, end: this.end(), text: image.trimEnd() };
   });
+
+  /** Reads on through the `[2]` of `ld.const[2].u32`. */
+  private withBank(modifier: string): string {
+    if (modifier !== "const" || !this.sees(t.OpenBracket) || this.LA(2).tokenType !== t.Integer) return modifier;
+    const parts = [t.OpenBracket, t.Integer, t.CloseBracket].map((type) => this.CONSUME(type).image);
+    return modifier + parts.join("");
+  }
 
   private qualifiers(): tree.Qualifier[] {
     const qualifiers: tree.Qualifier[] = [];

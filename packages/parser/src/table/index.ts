@@ -16,6 +16,7 @@ import { TENSOR_COPY } from "./instructions/tensor-copy.ts";
 import { TENSOR_CORE } from "./instructions/tensor-core.ts";
 import { SURFACES, TEXTURES } from "./instructions/textures.ts";
 import { VIDEO } from "./instructions/video.ts";
+import { fitsSlots, type Match, matchesOf } from "./match.ts";
 
 /** The instruction table, in the manual's order. */
 export const FAMILIES: readonly Family[] = [
@@ -70,4 +71,20 @@ export function formsOfOpcode(opcode: string): readonly Form[] {
   if (!entry) return [];
   entry.forms ??= entry.readers.flatMap((read) => read());
   return entry.forms;
+}
+
+const MOST_REMEMBERED = 4096;
+const remembered = new Map<string, readonly Match[]>();
+
+/** Every way to read a mnemonic, whatever the version and target. */
+export function matchesOfMnemonic(opcode: string, tokens: readonly string[]): readonly Match[] {
+  const mnemonic = [opcode, ...tokens].join(".");
+  const known = remembered.get(mnemonic);
+  if (known) return known;
+  const forms = formsOfOpcode(opcode).filter((form) => fitsSlots(form, tokens));
+  // The tokens are slices of a module's text, which the cache must not keep alive.
+  const matches = forms.flatMap((form) => matchesOf(form, mnemonic.split(".").slice(1)));
+  if (remembered.size === MOST_REMEMBERED) remembered.clear();
+  if (matches.length > 0) remembered.set(mnemonic, matches);
+  return matches;
 }

@@ -7,7 +7,7 @@ export interface OperandRule extends Omit<OperandPattern, "type" | "lengths" | "
   readonly type: PtxType;
   /** Absent for a scalar. */
   readonly lengths?: readonly number[];
-  /** A scalar may be written `{a}`, as Triton does. */
+  /** True where `.v2` or `.v4` would make a vector. A scalar may then be written `{a}`, as Triton does. */
   readonly mayBrace: boolean;
   /** Of an address; absent when it is generic. "tensor" is tensor memory, or a tensor map. */
   readonly space?: StateSpace | "tensor";
@@ -31,6 +31,10 @@ export interface Match {
 
 /** These pick the part of a product, and ptxas takes them only ahead of the type. */
 const BEFORE_TYPE = new Set(["lo", "hi", "wide"]);
+/** ptxas reads these as part of the opcode, so nothing from a later slot may come before them. */
+const IN_PLACE = new Set(
+  "shf.l shf.r cvta.to bar.cta barrier.cta tex.base tex.level tex.grad mbarrier.parity".split(" "),
+);
 const SPACES = new Set(["global", "const", "shared", "local", "param"]);
 
 /** Modifiers go in any order, each to the first free slot that takes it. Types keep their order. */
@@ -45,6 +49,7 @@ export function fitsSlots(form: Form, tokens: readonly string[]): boolean {
     if (index < 0 || !slots[index].choices.includes(token)) return false;
     if (sawType && BEFORE_TYPE.has(token) && slots[index].choices.every((choice) => BEFORE_TYPE.has(choice)))
       return false;
+    if (filled.includes(true, index) && IN_PLACE.has(`${form.opcode}.${token}`)) return false;
     sawType ||= isType;
     filled[index] = true;
   }

@@ -2,7 +2,10 @@ import type { Family, FormDefinition } from "../definition.ts";
 import { CACHE_GATES, CACHE_HINT, CACHE_POLICY, COMPLETE_TX, SCOPE, SHARED, SPACE_GATES } from "./sets.ts";
 
 const VECTORS = "8.1 sm_90";
-const LONG_ADD = { ".u64 .b64": "1.2 sm_12", ".shared+.u64 .shared+.b64 .shared::cta+.u64 .shared::cta+.b64": "2.0 sm_20" };
+const LONG_ADD = {
+  ".u64 .b64": "1.2 sm_12",
+  ".shared+.u64 .shared+.b64 .shared::cta+.u64 .shared::cta+.b64": "2.0 sm_20",
+};
 const LONG_OTHERS = { ".u64 .s64 .b64": "3.1 sm_32" };
 
 const GATES = {

@@ -52,7 +52,7 @@ export const COMPARISON: Family = {
       gates: FTZ_GATE,
       forms: () => [
         ...SOURCES.flatMap(([test, types]) => setp(test, types, "_d:pred{|p}")),
-        ...setp(`${FLOAT_ORDER}{.ftz}`, "f16", "d:pred", HALVES),
+        ...setp(`${FLOAT_ORDER}{.ftz}`, "f16", "_d:pred", HALVES),
         ...setp(`${FLOAT_ORDER}{.ftz}`, "f16x2", "d:pred|p", HALVES),
         ...setp(FLOAT_ORDER, "bf16", "d:pred", BRAIN),
         ...setp(FLOAT_ORDER, "bf16x2", "d:pred|p", BRAIN),
@@ -78,8 +78,8 @@ export const LOGIC: Family = {
     lop3: {
       summary: "Applies any bitwise function of three inputs, given as a truth table.",
       forms: [
-        ["lop3.b32 d, a, b, c, #table(0..255)", "4.3 sm_50"],
-        ["lop3.or|and.b32 _d|p, a, b, c, #table(0..255), q:pred", "8.2 sm_70"],
+        ["lop3.b32 _d, a, b, c, #table", "4.3 sm_50"],
+        ["lop3.or|and.b32 _d|p, a, b, c, #table, q:pred", "8.2 sm_70"],
       ],
     },
     shf: {

@@ -30,13 +30,14 @@ function scalar(rounding: string, to: string, from: string): FormDefinition {
   const syntax = `cvt${rounding}${flags}.${to}.${from} ${hasBrain ? "d, a:2" : "~d, ~a:2"}`;
   if (!hasBrain) return [syntax, "1.0", { ".ftz": "1.4" }];
   if (to === "f32") return [syntax, "7.1 sm_80", { ".ftz": "7.8 sm_90" }];
-  return from === "f32" ? [syntax, "7.0 sm_80", { ".ftz .rm .rp": "7.8 sm_90" }] : [syntax, "7.8 sm_90"];
+  return from === "f32" ? [syntax, "7.0 sm_80", { ".ftz .rm .rp": "7.8" }] : [syntax, "7.8 sm_90"];
 }
 
 function betweenFloats(to: string, from: string): FormDefinition {
   if (to === from) return scalar(`{.${TO_INTEGRAL}}`, to, from);
   if (bitsOf(to) === bitsOf(from)) return scalar(`{.${ROUNDING}}`, to, from);
-  return scalar(bitsOf(to) < bitsOf(from) ? `.${ROUNDING}` : "", to, from);
+  if (bitsOf(to) < bitsOf(from)) return scalar(`.${ROUNDING}`, to, from);
+  return scalar(from === "bf16" ? `{.${ROUNDING}}` : "", to, from);
 }
 
 export const CONVERSION: Family = {
@@ -52,7 +53,7 @@ export const CONVERSION: Family = {
           ...FLOATS.map((from) => betweenFloats(float, from)),
         ]),
         ["cvt.rn|rz.relu{.satfinite}.f16|bf16.f32 d, a:2", "7.0 sm_80", SATFINITE],
-        ["cvt.rn|rz.satfinite.f16.f32 d, a:2", "8.1 sm_70"],
+        ["cvt.rn|rz.satfinite.f16.f32 ~d, ~a:2", "8.1 sm_70"],
         ["cvt.rn|rz.satfinite.bf16.f32 d, a:2", "8.1 sm_80"],
         ["cvt.rn|rz{.relu}{.satfinite}.f16x2|bf16x2.f32 d, a:2, b:2", "7.0 sm_80", SATFINITE],
         ["cvt.rna{.satfinite}.tf32.f32 d, a:2", "7.0 sm_80", SATFINITE],

@@ -1,12 +1,13 @@
 import type { Family, FormDefinition } from "../definition.ts";
 import {
   anyOf,
+  BITS,
   CACHE_GATES,
   CACHE_HINT,
   CACHE_POLICY,
   COMPLETE_TX,
+  INTEGER,
   PREFETCH_SIZE,
-  SCALAR,
   SCOPE,
   SHARED,
   SIZE,
@@ -63,13 +64,14 @@ export const DATA_MOVEMENT: Family = {
       summary: "Copies a value, takes an address, or packs or unpacks a vector.",
       gates: { ".b128": "8.3 sm_70" },
       forms: [
-        `mov.${SCALAR}|pred|b128 d, &%a`,
+        `mov.${BITS} d*v, &%a*v`,
+        `mov.${INTEGER}|f32|f64|pred|b128 d, &%a`,
         `mov.v2|v4.${WORDS}|b16|u16|s16 d*v, %a*v`,
         `mov.v2.${LONGS} d*v, a*v`,
         ...["b16 b8*2", "b32 b16*2", "b32 b8*4", "b64 b32*2", "b64 b16*4", "b128 b64*2", "b128 b32*4"].flatMap(
           (row) => {
             const [whole, parts] = row.split(" ");
-            return [`mov.${whole} d, %a:${parts}`, `mov.${whole} d:${parts}, a`];
+            return [`mov.${whole} d, %a:${parts}`, `mov.${whole} d:${parts}, %a`];
           },
         ),
       ],
@@ -99,7 +101,7 @@ export const DATA_MOVEMENT: Family = {
         ...widths(`ld.volatile.${SHARED}|local`, LOAD),
         ...globalWidths(`ld.relaxed|acquire.${SCOPE}{.global}{.${L1_EVICTION}}${CACHE_HINT}${PREFETCH_SIZE}`, LOAD),
         ...widths(`ld.relaxed|acquire.${SCOPE}.${SHARED}`, LOAD),
-        `ld.mmio.relaxed.sys{.global}.${WORDS}|${LONGS}|${NARROW}|b128 ~d, [a]`,
+        `ld.mmio.relaxed.sys{.global}.${WORDS}|${LONGS}|${NARROW}|b128 ~d*v, [a]`,
       ],
     },
     "ld.global.nc": {
@@ -124,7 +126,7 @@ export const DATA_MOVEMENT: Family = {
         ...widths(`st.volatile.${SHARED}|local`, STORE),
         ...globalWidths(`st.relaxed|release.${SCOPE}{.global}{.${L1_EVICTION}}${CACHE_HINT}`, STORE),
         ...widths(`st.relaxed|release.${SCOPE}.${SHARED}`, STORE),
-        `st.mmio.relaxed.sys{.global}.${WORDS}|${LONGS}|${NARROW}|b128 [a], ~b`,
+        `st.mmio.relaxed.sys{.global}.${WORDS}|${LONGS}|${NARROW}|b128 [a], ~b*v`,
       ],
     },
     "st.async": {
@@ -172,9 +174,9 @@ export const DATA_MOVEMENT: Family = {
       forms: () => {
         const priorities = `${L2_EVICTION}|L2::evict_unchanged{.L2::evict_first|L2::evict_unchanged}`;
         return [
-          `createpolicy.range{.global}.${priorities}.b64 d, [a], primary:u32, total:u32`,
-          `createpolicy.fractional.${priorities}.b64 d{, fraction:f32}`,
-          "createpolicy.cvt.L2.b64 d, property",
+          `createpolicy.range{.global}.${priorities}.b64 d:u64, [a], primary:u32, total:u32`,
+          `createpolicy.fractional.${priorities}.b64 d:u64{, fraction:f32}`,
+          "createpolicy.cvt.L2.b64 d:u64, property:u64",
         ];
       },
     },

@@ -87,6 +87,7 @@ export const FLOATING_POINT: Family = {
     max: extremum("max", "Picks the larger float."),
     rcp: {
       summary: "Computes 1 / a.",
+      gates: { ".rn": "1.4" },
       forms: [...exactOrApproximate("rcp", "d, a"), ["rcp.approx.ftz.f64 d, a", "2.1 sm_20"]],
     },
     sqrt: { summary: "Computes a square root.", forms: exactOrApproximate("sqrt", "d, a") },

@@ -81,7 +81,7 @@ export const INTEGER_ARITHMETIC: Family = {
     bmsk: {
       summary: "Makes a mask of b bits that starts at bit a.",
       since: "7.6 sm_70",
-      forms: ["bmsk.clamp|wrap.b32 d, a, b"],
+      forms: ["bmsk.clamp|wrap.b32 d:u32, a:u32, b:u32"],
     },
     dp4a: {
       summary: "Adds the dot product of four byte pairs to c.",

@@ -151,12 +151,19 @@ const SPARSE: readonly Product[] = [
   ["m16n8k64|m16n8k128", "s4|u4", "s32", "7.1 sm_80"],
 ];
 
+/** The selector picks the threads of each group of four that hold the metadata; a longer row needs more of them. */
+function sparsity(inputs: string, k: number): string {
+  const { bits } = PTX_TYPES[inputs.split("|")[0] as PtxType];
+  const holders = (k * bits) / (bits < 16 ? 128 : 256);
+  return `, metadata:b32, #selector:u32(0..${Math.max(4 / holders, 1) - 1})`;
+}
+
 /** A sparse A holds half of its elements, and two more operands say which. */
 function mmaOperands(shape: string, inputs: string, sum: string, isSparse: boolean): string {
   const [m, n, k] = dimensionsOf(shape);
   const a = fragment("a", inputs, isSparse ? (m * k) / 2 : m * k);
   const operands = `${accumulator("d", sum, shape)}, ${a}, ${fragment("b", inputs, n * k)}, ${accumulator("c", sum, shape)}`;
-  return isSparse ? `${operands}, metadata:b32, #selector:u32(0..3)` : operands;
+  return isSparse ? operands + sparsity(inputs, k) : operands;
 }
 
 function mmaForms(head: string, products: readonly Product[], isSparse: boolean): FormDefinition[] {
@@ -281,7 +288,6 @@ const WARPGROUP_PRODUCTS = [
 
 function warpgroupForms(isSparse: boolean): FormDefinition[] {
   const head = `wgmma.mma_async${isSparse ? ".sp" : ""}.sync.aligned`;
-  const sparsity = isSparse ? ", metadata:b32, #selector:u32(0..3)" : "";
   const widths = Array.from({ length: 32 }, (_, index) => 8 * (index + 1));
   const products = WARPGROUP_PRODUCTS.filter(({ inputs }) => !isSparse || inputs !== "b1");
   return products.flatMap(({ k, inputs, sums, tail, transposes }) => {
@@ -291,9 +297,9 @@ function warpgroupForms(isSparse: boolean): FormDefinition[] {
     return sums.split("|").flatMap((sum) =>
       allowed.flatMap((n) => {
         const start = `${head}.m64n${n}k${isSparse ? 2 * k : k}.${sum}.${inputs}.${inputs}${options} ${fragment("d", sum, 16 * n)}`;
-        const middle = `b:b64${sparsity}, scaleD:pred${tail}`;
+        const middle = `b:u64${isSparse ? sparsity(inputs, 2 * k) : ""}, scaleD:pred${tail}`;
         return [
-          `${start}, a:b64, ${middle}${transposeA}${transposeB}`,
+          `${start}, a:u64, ${middle}${transposeA}${transposeB}`,
           `${start}, ${fragment("a", inputs, 16 * k)}, ${middle}${transposeB}`,
         ];
       }),

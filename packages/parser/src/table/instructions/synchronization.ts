@@ -24,17 +24,17 @@ function arrival(name: string, summary: string): InstructionDefinition {
     since: MBARRIERS,
     gates: MBARRIER_GATES,
     forms: [
-      [`${name}${order}{.${SHARED_CTA}}.b64 _d, [a]{, count:u32}`, MBARRIERS, { count: "7.8 sm_90" }],
-      [`${name}${order}.shared::cluster.b64 _d, [a]{, count:u32}`, TRANSACTIONS],
-      [`${name}.expect_tx${order}{.${SHARED}}.b64 _d, [a], bytes:u32`, TRANSACTIONS],
-      `${name}.noComplete{.release.cta}{.${SHARED_CTA}}.b64 _d, [a], count:u32`,
+      [`${name}${order}{.${SHARED_CTA}}.b64 _d:u64, [a]{, count:u32}`, MBARRIERS, { count: "7.8 sm_90" }],
+      [`${name}${order}.shared::cluster.b64 _d:u64, [a]{, count:u32}`, TRANSACTIONS],
+      [`${name}.expect_tx${order}{.${SHARED}}.b64 _d:u64, [a], bytes:u32`, TRANSACTIONS],
+      `${name}.noComplete{.release.cta}{.${SHARED_CTA}}.b64 _d:u64, [a], count:u32`,
     ],
   };
 }
 
 function waiting(name: string, hint: string): FormDefinition[] {
   const tail = `{.acquire|relaxed.cta|cluster}{.${SHARED_CTA}}.b64 d:pred, [a]`;
-  return [`${name}${tail}, state${hint}`, `${name}.parity${tail}, parity:u32(0|1)${hint}`];
+  return [`${name}${tail}, state:u64${hint}`, `${name}.parity${tail}, parity:u32(0|1)${hint}`];
 }
 
 export const SYNCHRONIZATION: Family = {
@@ -99,7 +99,7 @@ export const SYNCHRONIZATION: Family = {
     "match.sync": {
       summary: "Finds the lanes of a mask that hold the same value.",
       since: "6.0 sm_70",
-      forms: [`match.any.sync.b32|b64 d:b32, a, ${MASK}`, `match.all.sync.b32|b64 _d:b32{|p}, a, ${MASK}`],
+      forms: [`match.any.sync.b32|b64 d:u32, a, ${MASK}`, `match.all.sync.b32|b64 _d:u32{|p}, a, ${MASK}`],
     },
     activemask: {
       summary: "Gives the mask of the lanes that are active.",
@@ -111,7 +111,7 @@ export const SYNCHRONIZATION: Family = {
       since: "7.0 sm_80",
       forms: [
         `redux.sync.add|min|max.u32|s32 d, a, ${MASK}`,
-        `redux.sync.and|or|xor.b32 d, a, ${MASK}`,
+        `redux.sync.and|or|xor.b32 d:u32, a:u32, ${MASK}`,
         [`redux.sync.min|max{.abs}{.NaN}.f32 d, a, ${MASK}`, "8.6 sm_100f"],
       ],
     },
@@ -120,7 +120,7 @@ export const SYNCHRONIZATION: Family = {
       since: "7.8 sm_90",
       forms: ["griddepcontrol.launch_dependents|wait"],
     },
-    "elect.sync": { summary: "Picks one lane of a mask.", since: "8.0 sm_90", forms: [`elect.sync _d:b32|p, ${MASK}`] },
+    "elect.sync": { summary: "Picks one lane of a mask.", since: "8.0 sm_90", forms: [`elect.sync _d:u32|p, ${MASK}`] },
     "mbarrier.init": {
       summary: "Sets up a barrier in shared memory for a number of arrivals.",
       since: MBARRIERS,

@@ -37,8 +37,8 @@ const collectors = (...buffers: string[]): string =>
 
 /** A comes from shared memory by descriptor, or from tensor memory. */
 function sources(isSparse: boolean): [fromShared: string, fromTensor: string] {
-  const rest = `b:b64${isSparse ? ", [metadata:tensor]" : ""}, descriptor:b32`;
-  return [`[d:tensor], a:b64, ${rest}`, `[d:tensor], [a:tensor], ${rest}`];
+  const rest = `b:u64${isSparse ? ", [metadata:tensor]" : ""}, descriptor:u32`;
+  return [`[d:tensor], a:u64, ${rest}`, `[d:tensor], [a:tensor], ${rest}`];
 }
 
 function products(isSparse: boolean): FormDefinition[] {
@@ -67,7 +67,7 @@ function products(isSparse: boolean): FormDefinition[] {
 function stationaryProducts(isSparse: boolean): string[] {
   const head = `tcgen05.mma.ws${isSparse ? ".sp" : ""}.cta_group::1.kind::f16|kind::tf32|kind::f8f6f4|kind::i8`;
   return sources(isSparse).map(
-    (operands) => `${head}${collectors("b0", "b1", "b2", "b3")} ${operands}, accumulate:pred{, zeroed:b64}`,
+    (operands) => `${head}${collectors("b0", "b1", "b2", "b3")} ${operands}, accumulate:pred{, zeroed:u64}`,
   );
 }
 
@@ -82,7 +82,7 @@ export const TENSOR_CORE: Family = {
     "tcgen05.dealloc": {
       summary: "Gives columns of tensor memory back.",
       since: TCGEN05,
-      forms: [`tcgen05.dealloc.${GROUP}.sync.aligned.b32 address, ${COLUMNS}`],
+      forms: [`tcgen05.dealloc.${GROUP}.sync.aligned.b32 address:u32, ${COLUMNS}`],
     },
     "tcgen05.relinquish_alloc_permit": {
       summary: "Promises that the block will take no more tensor memory.",
@@ -112,7 +112,7 @@ export const TENSOR_CORE: Family = {
       summary: "Starts copying shared memory into tensor memory.",
       since: TCGEN05,
       forms: ["128x256b|4x256b|128x128b", "64x128b.warpx2::02_13|warpx2::01_23", "32x128b.warpx4"].map(
-        (shape) => `tcgen05.cp.${GROUP}.${shape}{.b8x16.b6x16_p32|b4x16_p64} [a:tensor], descriptor:b64`,
+        (shape) => `tcgen05.cp.${GROUP}.${shape}{.b8x16.b6x16_p32|b4x16_p64} [a:tensor], descriptor:u64`,
       ),
     },
     "tcgen05.shift": {

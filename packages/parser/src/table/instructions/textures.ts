@@ -53,8 +53,7 @@ function perSurface(
   forms: (geometry: string, surface: string) => FormDefinition[],
 ): FormDefinition[] {
   return geometries.split("|").flatMap((name) => {
-    const lengths = GEOMETRIES[name].coordinates.split("/")[0];
-    return forms(name, `[surface:surfref, coordinates:s32*${lengths}]`);
+    return forms(name, `[surface:surfref, coordinates:s32*${GEOMETRIES[name].coordinates}]`);
   });
 }
 

@@ -41,7 +41,7 @@ function defineTests() {
     module.bindTexture("image", context.createTexture({ buffer: Uint32Array.of(50, 51) }));
     const links = Uint32Array.of(Number(BigInt.asUintN(32, pointee.address)));
     const out = module.getFunction().invoke(1, 1, Out(new Uint32Array(9)), links);
-    assert.equal([...out], [13, 12, 21, 49, 20, 10, 30, 40, 51]);
+    assert.equal([...out], [13, 12, 21, 98, 20, 10, 30, 40, 51]);
     assert.equal([...module.getGlobal("counter").read(Uint32Array)], [5]);
     assert.equal(
       [

@@ -28,7 +28,8 @@ function widen(text) {
 }
 
 test("a rewritten module is legal, has 64-bit pointers, and keeps its lines", () => {
-  const linesOfExits = (text) => text.split("\n").map((line) => /^\s*(ret|exit);/.test(line));
+  const linesOfExits = (text) =>
+    text.split("\n").flatMap((line, index) => (/^\s*(ret|exit);/.test(line) ? [index] : []));
   for (const [name, text] of MODULES) {
     const wide = widen(text);
     const { module, diagnostics } = checkPtx(wide);
@@ -39,8 +40,8 @@ test("a rewritten module is legal, has 64-bit pointers, and keeps its lines", ()
 
 test("variables move to slots, and pointers to them follow", () => {
   const wide = widen(Object.fromEntries(MODULES)["addresses-32.ptx"]);
-  assert.match(wide, "constPointers[2] = {0x10000008, fixed+0xfa000004}");
-  assert.match(wide, "table[4] = {twice, square, fixed+0xfa000000, 0x10000004}");
+  assert.match(wide, "constPointers[2] = {0x10000008, 0x0}");
+  assert.match(wide, "symbols[3] = {fixed, twice, square}");
 });
 
 const SAMPLERS = readFileSync(here("kernels/samplers.ptx"), "utf8");

@@ -2,6 +2,7 @@
 
 import { type CudaException, CudaModuleLoadException, type ModuleRequest } from "@ptxkit/backend";
 import { asciiPtx, type Diagnostic } from "@ptxkit/parser";
+import { checkComplete } from "./binaries.ts";
 import { cu, getHandle } from "./calls.ts";
 import * as C from "./raw/constants.ts";
 import { hostAddress } from "./raw/library.ts";
@@ -64,7 +65,8 @@ function refusal(cause: CudaException, { infoLog, errorLog }: Attempt, file: str
 
 /** Loads PTX text, a cubin or a fatbin into the current context. */
 export function compile(image: string | Uint8Array, request: ModuleRequest): { handle: bigint; infoLog: string } {
-  // The driver takes no length: text needs its NUL, and a binary must be aligned, as a copy is.
+  if (typeof image !== "string") checkComplete(image, request.file);
+  // Text needs its NUL, and a binary must be aligned, as a copy is.
   const source = typeof image === "string" ? Buffer.from(asciiPtx(image)) : image;
   const bytes = new Uint8Array(new ArrayBuffer(source.length + 1));
   bytes.set(source);

@@ -165,7 +165,7 @@ test("deep in a burst a launch is timed only on request", () => {
 });
 
 test("a binary's kernels and parameters come from the driver", () => {
-  const { kernels, infoLog } = load(new Uint8Array([0x7f, 0x45, 0x4c, 0x46]));
+  const { kernels, infoLog } = load(new Uint8Array(64).fill(0x7f, 0, 1));
   assert.equal(
     kernels.map(({ name }) => name),
     ["a", "b"],
@@ -177,6 +177,14 @@ test("a binary's kernels and parameters come from the driver", () => {
   assert.equal(Object.values(kernels[0].attributes), [1024, 1, 2, 3, 4, 5, 6]);
   assert.is(infoLog, "level 99, registers 0");
   assert.is(load("", { optimizationLevel: 0, maxRegisters: 32 }).infoLog, "level 0, registers 32");
+});
+
+test("a binary that is cut short never reaches the driver", () => {
+  const cubin = new Uint8Array(100).fill(0x7f, 0, 1).fill(101, 40, 41);
+  const fatbin = Uint8Array.of(0x50, 0xed, 0x55, 0xba, 1, 0, 16, 0, 1, 0, 0, 0, 0, 0, 0, 0);
+  for (const binary of [cubin, cubin.subarray(0, 10), fatbin, fatbin.subarray(0, 4)]) {
+    assert.match(thrown(() => load(binary)).message, "cut short");
+  }
 });
 
 test("a long log comes back whole", () => {

@@ -18,6 +18,8 @@ import { hex, type Widening, widenGeneric, widenGlobal } from "./widen.ts";
 export interface Placement extends Widening {
   /** The 32-bit address of each `.global` variable. */
   readonly slots: ReadonlyMap<Variable, number>;
+  /** The functions in each table declared so far, which an indirect call may name in place of a prototype. */
+  readonly callTables: ReadonlyMap<string, readonly string[]>;
 }
 
 const STATE_SPACES = new Set(["global", ...Object.keys(SPACE_BASES)]);
@@ -29,6 +31,10 @@ export function spacesOf({ modifiers }: Instruction): string[] {
 
 export function word(value: number | bigint): string {
   return hex(BigInt.asUintN(32, BigInt(value)));
+}
+
+function printIfChanged(node: InstructionNode, operands: readonly Expression[]): string | undefined {
+  return operands.some((operand, index) => operand !== node.operands[index]) ? print(node, { operands }) : undefined;
 }
 
 function readLowWord(into: string, { register, element }: RegisterOperand): string {
@@ -75,7 +81,12 @@ function rewriteCall(node: InstructionNode, instruction: Instruction, placement:
     const isRenamed = index === calleeIndex && callee.kind === "symbol" && standsIn(callee.symbol);
     return isRenamed ? spelt(PREFIX + callee.symbol.name) : operand;
   });
-  return operands.some((operand, index) => operand !== node.operands[index]) ? print(node, { operands }) : undefined;
+  const last = operands[operands.length - 1];
+  const targets = callee.kind === "register" && last.kind === "name" ? placement.callTables.get(last.name) : undefined;
+  if (!targets) return printIfChanged(node, operands);
+  // The table's own declaration no longer names its functions.
+  const call = print(node, { operands: operands.with(-1, spelt(`${PREFIX}targets`)) });
+  return `{ ${PREFIX}targets: .calltargets ${targets.join(", ")}; ${call} }`;
 }
 
 /** `cvta` and `isspacep` become arithmetic on the 32-bit address map. */
@@ -115,5 +126,5 @@ export function rewriteInstruction(node: InstructionNode, instruction: Instructi
     operands[index] = spelt(`[${wide}]`);
   });
   if (widenings.length > 0) return `{ ${widenings.join(" ")} ${print(node, { operands })} }`;
-  return operands.some((operand, index) => operand !== node.operands[index]) ? print(node, { operands }) : undefined;
+  return printIfChanged(node, operands);
 }

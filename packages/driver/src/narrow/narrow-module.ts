@@ -3,13 +3,13 @@ import type { CheckedModule } from "@ptxkit/parser";
 import type { OutputSink } from "../device-output.ts";
 import { variablesOf } from "../editing.ts";
 import type { Extent } from "../memory/heap.ts";
-import { copy, fill, write } from "../memory/transfers.ts";
+import { fill, read, write } from "../memory/transfers.ts";
 import type { AddressWindow } from "../memory/window.ts";
 import { DriverModule, type GlobalVariable, type PreparedRequest } from "../module.ts";
 import { Lease, type Owner } from "../ownership.ts";
 import type { PrimaryContext } from "../primary-context.ts";
 import { layoutModuleMemory, type ModuleMemory, widenModule } from "./rewrite.ts";
-import { initialBytes } from "./variables.ts";
+import { driverPlacedSymbols, initialBytes, SYMBOL_TABLE } from "./variables.ts";
 
 const REWRITE_NOTE = "ptxkit info    : the module has 32-bit pointers, and was rewritten for this 64-bit driver";
 /** No reference can have this name. */
@@ -81,22 +81,30 @@ export class NarrowModule extends DriverModule {
 
   private initialize(checked: CheckedModule, { slots }: ModuleMemory, block: Extent): void {
     const primary = this.enter();
+    const symbols = driverPlacedSymbols(checked, slots);
+    const table = new BigUint64Array(symbols.length);
+    if (symbols.length > 0) read(primary, this.driverAddressOf(SYMBOL_TABLE), new Uint8Array(table.buffer));
+    const places = new Map([...slots, ...symbols.map((symbol, index) => [symbol, lowWord(table[index])] as const)]);
+
     const named = new Set(checked.variables);
     fill(primary, block.address, Uint8Array.of(0), block.byteLength);
-    for (const [variable, slot] of slots) {
-      const { name, byteSize } = variable;
-      const address = block.address + BigInt(slot - lowWord(block.address));
-      const bytes = initialBytes(variable, slots);
-      if (!bytes) copy(primary, address, this.driverCopyOf(name), byteSize);
-      else if (bytes.length > 0) write(primary, address, bytes);
-      if (named.has(variable)) this.globals.set(name, { address, byteLength: byteSize });
+    for (const variable of variablesOf(checked)) {
+      const { name, byteSize, initializer } = variable;
+      const slot = slots.get(variable);
+      if (slot !== undefined) {
+        const address = block.address + BigInt(slot - lowWord(block.address));
+        if (initializer?.bytes.length) write(primary, address, initialBytes(variable, places));
+        if (named.has(variable)) this.globals.set(name, { address, byteLength: byteSize });
+      } else if (initializer?.addresses.some(({ symbol }) => symbol.kind === "function" || !slots.has(symbol))) {
+        write(primary, this.driverAddressOf(name), initialBytes(variable, places));
+      }
     }
   }
 
-  private driverCopyOf(name: string): bigint {
-    const original = super.findGlobal(name);
-    if (original) return original.address;
-    const message = `the driver does not show how it initialised ${name}; declare that variable at module scope`;
+  private driverAddressOf(name: string): bigint {
+    const variable = super.findGlobal(name);
+    if (variable) return variable.address;
+    const message = `the driver hides ${name}, whose addresses a 32-bit module must fill in; declare it at module scope`;
     throw new CudaException("CUDA_ERROR_NOT_SUPPORTED", message);
   }
 }

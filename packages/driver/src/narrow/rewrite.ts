@@ -6,7 +6,7 @@ import { editModule, instructionsOf, type Meanings, print, variablesOf } from ".
 import type { WindowedSpace } from "./address-map.ts";
 import { rewriteInstruction, spacesOf } from "./instructions.ts";
 import { HEAP_BYTES, HEAP_HEADER_BYTES, needsHeap, standIn, standsIn } from "./system-calls.ts";
-import { placeVariables, rewriteDeclarator } from "./variables.ts";
+import { driverPlacedSymbols, placeVariables, rewriteDeclarator, SYMBOL_TABLE } from "./variables.ts";
 
 /** Where a module's own memory lies: its variables, then its heap if it has one. */
 export interface ModuleMemory {
@@ -33,10 +33,18 @@ function genericSpaces(module: CheckedModule): Set<WindowedSpace> {
   return new Set(spaces.filter((space) => space !== "global") as WindowedSpace[]);
 }
 
-function rewriteDeclaration(node: DeclarationNode, meanings: Meanings, { slots }: ModuleMemory): string | undefined {
+function rewriteDeclaration(
+  node: DeclarationNode,
+  meanings: Meanings,
+  { slots }: ModuleMemory,
+  callTables: Map<string, string[]>,
+): string | undefined {
   const declarators = node.declarators.map((declarator) => {
     const variable = meanings.variable(declarator);
-    return variable?.initializer?.addresses.length ? rewriteDeclarator(declarator, variable, slots) : declarator;
+    if (!variable?.initializer?.addresses.length) return declarator;
+    const functions = variable.initializer.addresses.filter(({ symbol }) => symbol.kind === "function");
+    if (functions.length > 0) callTables.set(variable.name, [...new Set(functions.map(({ symbol }) => symbol.name))]);
+    return rewriteDeclarator(declarator, variable, slots);
   });
   const isChanged = declarators.some((declarator, index) => declarator !== node.declarators[index]);
   return isChanged ? print(node, { declarators }) : undefined;
@@ -44,17 +52,18 @@ function rewriteDeclaration(node: DeclarationNode, meanings: Meanings, { slots }
 
 /** The module as 64-bit PTX, for a window whose addresses all have `highWord`. */
 export function widenModule(module: CheckedModule, memory: ModuleMemory, highWord: number): string {
-  const placement = { ...memory, highWord, spaces: genericSpaces(module) };
+  const callTables = new Map<string, string[]>();
+  const placement = { ...memory, highWord, callTables, spaces: genericSpaces(module) };
   const systemCalls = new Set(module.functions.filter(standsIn).map(({ name }) => name));
   const undefinedCalls = new Set(systemCalls);
-  return editModule(module, (statement, meanings) => {
+  const text = editModule(module, (statement, meanings) => {
     switch (statement.kind) {
       case "directive":
         return statement.name === "address_size" ? ".address_size 64" : undefined;
       case "instruction":
         return rewriteInstruction(statement, meanings.instruction(statement), placement);
       case "declaration":
-        return rewriteDeclaration(statement, meanings, memory);
+        return rewriteDeclaration(statement, meanings, memory, callTables);
       case "function":
         if (statement.keyword !== "func" || !systemCalls.has(statement.name)) return undefined;
         return undefinedCalls.delete(statement.name) ? standIn(statement.name, placement) : "";
@@ -62,4 +71,8 @@ export function widenModule(module: CheckedModule, memory: ModuleMemory, highWor
         return undefined;
     }
   });
+  const symbols = driverPlacedSymbols(module, memory.slots).map(({ name }) => name);
+  return symbols.length > 0
+    ? `${text}\n.global .u64 ${SYMBOL_TABLE}[${symbols.length}] = {${symbols.join(", ")}};\n`
+    : text;
 }

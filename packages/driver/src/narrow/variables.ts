@@ -9,7 +9,7 @@ import {
   PTX_TYPES,
   type Variable,
 } from "@ptxkit/parser";
-import { spelt, variablesOf } from "../editing.ts";
+import { PREFIX, spelt, variablesOf } from "../editing.ts";
 import { SPACE_BASES } from "./address-map.ts";
 import { word } from "./instructions.ts";
 
@@ -30,33 +30,41 @@ export function placeVariables(module: CheckedModule, start: number): { slots: M
   return { slots, end };
 }
 
-function slotValue({ symbol, addend, shift, byteSize }: AddressInitializer, slots: ReadonlyMap<Variable, number>) {
-  const slot = symbol.kind === "variable" ? slots.get(symbol) : undefined;
-  return slot === undefined ? undefined : BigInt.asUintN(8 * byteSize, BigInt(slot + addend) >> BigInt(shift));
+/**
+ * Only the driver knows where a function or a `.const` variable is, and it writes 8 bytes of address even into a
+ * 32-bit element. So it fills this table of them, from which the host completes the initialisers after the load.
+ */
+export const SYMBOL_TABLE = `${PREFIX}symbols`;
+
+type AddressedSymbol = AddressInitializer["symbol"];
+
+/** The entries of the symbol table. */
+export function driverPlacedSymbols(module: CheckedModule, slots: ReadonlyMap<Variable, number>): AddressedSymbol[] {
+  const symbols = variablesOf(module).flatMap(({ initializer }) => initializer?.addresses.map((it) => it.symbol) ?? []);
+  return [...new Set(symbols)].filter((symbol) => symbol.kind === "function" || !slots.has(symbol));
 }
 
-/** A variable's first bytes. Undefined when they hold an address that only the driver knows, such as a function's. */
-export function initialBytes({ initializer }: Variable, slots: ReadonlyMap<Variable, number>): Uint8Array | undefined {
+function initialValue(address: AddressInitializer, places: ReadonlyMap<AddressedSymbol, number>): bigint {
+  const { symbol, addend, generic, shift, byteSize } = address;
+  const place = places.get(symbol);
+  if (place === undefined) return 0n;
+  const base = generic && symbol.kind === "variable" && symbol.space === "const" ? SPACE_BASES.const : 0;
+  return BigInt.asUintN(8 * byteSize, BigInt.asUintN(32, BigInt(base + place + addend)) >> BigInt(shift));
+}
+
+/** A variable's first bytes, given the 32-bit address of each symbol in its own space. */
+export function initialBytes({ initializer }: Variable, places: ReadonlyMap<AddressedSymbol, number>): Uint8Array {
   const bytes = Uint8Array.from(initializer?.bytes ?? []);
   for (const address of initializer?.addresses ?? []) {
-    const value = slotValue(address, slots);
-    if (value === undefined) return undefined;
-    bytes.set(new Uint8Array(BigUint64Array.of(value).buffer, 0, address.byteSize), address.byteOffset);
+    bytes.set(
+      new Uint8Array(BigUint64Array.of(initialValue(address, places)).buffer, 0, address.byteSize),
+      address.byteOffset,
+    );
   }
   return bytes;
 }
 
-function rewriteAddress(leaf: Expression, address: AddressInitializer, slots: ReadonlyMap<Variable, number>) {
-  const value = slotValue(address, slots);
-  if (value !== undefined) return spelt(word(value));
-  const { symbol, addend, generic } = address;
-  if (symbol.kind === "function" || symbol.space !== "const" || !generic) return leaf;
-  const inWindow = spelt(`${symbol.name}+${word(SPACE_BASES.const + addend)}`);
-  const isMasked = address.byteSize === 1 && leaf.kind === "application";
-  return isMasked ? { ...leaf, argument: inWindow } : inWindow;
-}
-
-/** The declarator with 32-bit addresses in its initialiser. */
+/** The declarator with numbers for the addresses in its initialiser: 0 for one that is not known yet. */
 export function rewriteDeclarator(node: Declarator, variable: Variable, slots: ReadonlyMap<Variable, number>) {
   const elementSize = PTX_TYPES[variable.type].bits / 8;
   const addresses = new Map(variable.initializer?.addresses.map((address) => [address.byteOffset, address]));
@@ -64,7 +72,7 @@ export function rewriteDeclarator(node: Declarator, variable: Variable, slots: R
   const visit = (expression: Expression): Expression => {
     if (expression.kind === "braces") return { ...expression, elements: expression.elements.map(visit) };
     const address = addresses.get(elementSize * leaves++);
-    return address ? rewriteAddress(expression, address, slots) : expression;
+    return address ? spelt(word(initialValue(address, slots))) : expression;
   };
   return { ...node, initializer: node.initializer && visit(node.initializer) };
 }

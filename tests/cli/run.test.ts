@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { project } from "./helpers.ts";
+import { project, ROOT } from "./helpers.ts";
 
 const SAXPY = "run saxpy.ptx --grid 1 --block 32 --arg 3 --arg 2";
 const INLINE = `${SAXPY} --arg in:f32:[1,2,3] --arg inout:f32:[10,20,30.5]`;
@@ -40,6 +41,21 @@ test("run shows what a kernel prints, and warns of an output that it never wrote
   assert.is(status, 0);
   assert.match(stdout, /^hi\nhi\narg0 u32\[1\]/);
   assert.is(stderr, "warning: arg0: the kernel never wrote this buffer\n");
+});
+
+test("--triton and --numba supply what those compilers add to a kernel's arguments", () => {
+  const kernel = (name) => readFileSync(join(ROOT, "tests/cases/kernels", name), "utf8");
+  const { ptxkit } = project({
+    "add.ptx": kernel("triton/vector-add.ptx"),
+    "add.json": { num_warps: 4, shared: 0, global_scratch_size: 0, profile_scratch_size: 8 },
+    "axpy.ptx": kernel("numba/axpy.ptx"),
+  });
+  const x = "in:f32:[1,2,3,4]";
+  const triton = ptxkit(`run add.ptx --triton add.json -g 1 -a ${x} -a ${x} -a out:f32:4 -a 4 --save c.json`);
+  assert.match(triton.stdout, "arg2 f32[4]: 2, 4, 6, 8\n");
+  const numba = ptxkit(`run axpy.ptx --numba -g 1 -b 32 -a 3 -a ${x} -a zeros:f32:4 --save c.json`);
+  assert.match(numba.stdout, "arg2 f32[4]: 3, 6, 9, 12\n");
+  assert.is(ptxkit("test c.json").stdout, "2 passed, 0 failed\n");
 });
 
 const WRONG_CALLS = [

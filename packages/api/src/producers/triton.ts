@@ -37,28 +37,43 @@ function parseMetadata(metadata: TritonMetadata | string): TritonMetadata {
   throw invalidValue(`Triton's metadata is an object with num_warps; got ${describeValue(parsed)} without it`);
 }
 
+/** What the metadata settles of a launch. */
+export interface TritonPlan {
+  readonly config: { block: number; sharedBytes: number; cluster?: Dim3; cooperative: boolean };
+  /** The bytes that each block needs behind each hidden pointer. */
+  readonly scratchSizes: readonly number[];
+  blocksFor(programs: Dim3Like): Dim3;
+}
+
+export function planTritonLaunch(metadata: TritonMetadata | string): TritonPlan {
+  const facts = parseMetadata(metadata);
+  const blocks = checkInteger(facts.num_ctas ?? 1, "num_ctas", 1);
+  const stated = toDim3(facts.cluster_dims ?? 1, "cluster_dims");
+  const perProgram = volume(stated) === blocks ? stated : { x: blocks, y: 1, z: 1 };
+  return {
+    config: {
+      block: WARP_SIZE * checkInteger(facts.num_warps, "num_warps", 1),
+      sharedBytes: checkInteger(facts.shared ?? 0, "shared", 0),
+      cluster: blocks > 1 ? perProgram : undefined,
+      cooperative: checkFlag(facts.launch_cooperative_grid, "launch_cooperative_grid"),
+    },
+    scratchSizes: SCRATCH_KEYS.filter((key) => key in facts).map((key) => checkInteger(facts[key] ?? 0, key, 0)),
+    blocksFor(programs) {
+      const { x, y, z } = toDim3(programs, "grid");
+      return { x: x * perProgram.x, y: y * perProgram.y, z: z * perProgram.z };
+    },
+  };
+}
+
 /** A Triton kernel, launched as in Python with a grid and its own arguments. The metadata gives the rest. */
 export class TritonKernel {
   readonly entry: JittedFunction;
-  readonly #config: Pick<LaunchConfig, FromMetadata>;
-  readonly #blocksPerProgram: Dim3;
-  /** The bytes that each block needs behind each hidden pointer. */
-  readonly #scratchSizes: readonly number[];
+  readonly #plan: TritonPlan;
 
   /** `kernel` is a JittedFunction or a JittedKernel, and `metadata` the JSON file's text or its contents. */
   constructor(kernel: JittedFunction | { readonly entry: JittedFunction }, metadata: TritonMetadata | string) {
-    const facts = parseMetadata(metadata);
+    this.#plan = planTritonLaunch(metadata);
     this.entry = "entry" in kernel ? kernel.entry : kernel;
-    const blocks = checkInteger(facts.num_ctas ?? 1, "num_ctas", 1);
-    const stated = toDim3(facts.cluster_dims ?? 1, "cluster_dims");
-    this.#blocksPerProgram = volume(stated) === blocks ? stated : { x: blocks, y: 1, z: 1 };
-    this.#config = {
-      block: WARP_SIZE * checkInteger(facts.num_warps, "num_warps", 1),
-      sharedBytes: checkInteger(facts.shared ?? 0, "shared", 0),
-      cluster: blocks > 1 ? this.#blocksPerProgram : undefined,
-      cooperative: checkFlag(facts.launch_cooperative_grid, "launch_cooperative_grid"),
-    };
-    this.#scratchSizes = SCRATCH_KEYS.filter((key) => key in facts).map((key) => checkInteger(facts[key] ?? 0, key, 0));
   }
 
   launch<Args extends readonly Argument[]>(
@@ -90,18 +105,17 @@ export class TritonKernel {
     start: (config: LaunchConfig, args: readonly Argument[]) => Result,
   ): Result {
     checkOptions(config, TRITON_OPTIONS, "the launch config of a Triton kernel");
-    const ownCount = this.entry.params.length - this.#scratchSizes.length;
+    const ownCount = this.entry.params.length - this.#plan.scratchSizes.length;
     if (args?.length !== ownCount) {
       const takes = `${this.entry.name} takes ${countOf(ownCount, "argument")}; got ${args?.length ?? 0}`;
       throw invalidValue(`${takes}. Leave out what Triton compiled in: constexprs, and integers that were 1`);
     }
-    const programs = toDim3(config.grid, "grid");
-    const { x, y, z } = this.#blocksPerProgram;
-    const grid = { x: programs.x * x, y: programs.y * y, z: programs.z * z };
+    const grid = this.#plan.blocksFor(config.grid);
     const scratch: DeviceBuffer[] = [];
     try {
-      for (const size of this.#scratchSizes) scratch.push(DeviceBuffer.allocate(this.entry.core, size * volume(grid)));
-      return start({ ...config, ...this.#config, grid }, [...args, ...scratch]);
+      for (const size of this.#plan.scratchSizes)
+        scratch.push(DeviceBuffer.allocate(this.entry.core, size * volume(grid)));
+      return start({ ...config, ...this.#plan.config, grid }, [...args, ...scratch]);
     } finally {
       for (const buffer of scratch) buffer.dispose();
     }

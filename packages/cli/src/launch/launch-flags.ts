@@ -3,11 +3,12 @@
 import type { CaseFolder } from "@ptxkit/api/cases/contents.ts";
 import type { Case, CaseArgument } from "@ptxkit/api/cases/format.ts";
 import { DataError, within } from "@ptxkit/api/data/data-error.ts";
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "../failure.ts";
 import { addCompileOptions, type CompileFlags, collect, wholeNumber } from "../options.ts";
 import { readKernelFile } from "../ptx-file.ts";
 import { ARGUMENT_HELP, type BufferSpec, parseArgumentSpec } from "./argument-spec.ts";
+import { numbaArguments, tritonLaunch } from "./producers.ts";
 
 export interface LaunchFlags extends CompileFlags {
   readonly entry?: string;
@@ -16,6 +17,8 @@ export interface LaunchFlags extends CompileFlags {
   readonly cluster?: readonly number[];
   readonly cooperative?: boolean;
   readonly sharedBytes?: number;
+  readonly triton?: string;
+  readonly numba?: boolean;
   readonly arg?: readonly string[];
 }
 
@@ -37,6 +40,15 @@ export function addLaunchOptions(command: Command): Command {
     .option("--shared-bytes <n>", "dynamic shared memory per block", wholeNumber(0))
     .option("--cluster <x[,y,z]>", "blocks per cluster", parseDimensions)
     .option("--cooperative", "let the grid synchronise as a whole")
+    .addOption(
+      new Option("--triton <file>", "Triton's metadata, which gives the block and the hidden arguments").conflicts([
+        "block",
+        "sharedBytes",
+        "cluster",
+        "cooperative",
+      ]),
+    )
+    .option("--numba", "pass each array as the several parameters that Numba makes of it")
     .addHelpText("after", `\n${ARGUMENT_HELP}`);
   return addCompileOptions(command);
 }
@@ -47,19 +59,22 @@ export async function readLaunch(file: string, flags: LaunchFlags): Promise<Flag
   if (!grid) throw new UsageError("the launch needs --grid, and usually --block: for one warp, --grid 1 --block 32");
 
   const buffers = new Map<string, BufferSpec & { index: number }>();
-  const args = (flags.arg ?? []).map((text, index): CaseArgument => {
+  const args = (flags.arg ?? []).flatMap((text, index): CaseArgument[] => {
     const spec = within(`--arg ${text.length > 60 ? `${text.slice(0, 60)}…` : text}`, () => parseArgumentSpec(text));
-    if ("value" in spec) return spec.value;
+    if ("value" in spec) return [spec.value];
     buffers.set(`arg${index}`, { ...spec.buffer, index });
-    return `arg${index}`;
+    return flags.numba ? numbaArguments(`arg${index}`, spec.buffer) : [`arg${index}`];
   });
+  const plain = { entry, grid, block, cluster, cooperative, sharedBytes, args };
+  const { launch, scratch } =
+    flags.triton === undefined ? { launch: plain, scratch: [] } : tritonLaunch(flags.triton, plain);
   const kernel = await readKernelFile(file, flags);
 
   const testCase: Case = {
     name: entry ?? "launch",
     ptx: file,
-    buffers: new Map([...buffers].map(([name, { data }]) => [name, data])),
-    launches: [{ entry, grid, block, cluster, cooperative, sharedBytes, args }],
+    buffers: new Map([...[...buffers].map(([name, { data }]) => [name, data] as const), ...scratch]),
+    launches: [launch],
     expect: new Map([...buffers].filter(([, { isOutput }]) => isOutput).map(([name]) => [name, {}])),
   };
   const folder: CaseFolder = {

@@ -9,7 +9,9 @@ const MAX_LISTED = 32;
 
 /** The launch as a case that holds its own data. Outputs start as zeros, as fresh memory differs between devices. */
 export function portableCase({ testCase, buffers }: FlagLaunch): Case {
-  return { ...testCase, buffers: new Map([...buffers].map(([name, spec]) => [name, portableData(spec)])) };
+  const portable = new Map(testCase.buffers);
+  for (const [name, spec] of buffers) portable.set(name, portableData(spec));
+  return { ...testCase, buffers: portable };
 }
 
 function portableData({ data: { type, count }, array }: BufferSpec): CaseData {

@@ -14,7 +14,7 @@ export const INPUT_FILE = "random-kernel-input.bin";
 
 const KERNELS_PER_JOB = 50;
 /** Shrinking assembles dozens of kernels, and one fault tends to show in many. */
-const SHRUNK_PER_PROCESS = 3;
+const SHRUNK_PER_PROCESS = 4;
 
 function shrunkDifference(kernel: RandomKernel, runners: readonly KernelRunner[]): Difference {
   const outputsOf = (candidate: RandomKernel): Uint8Array[] =>

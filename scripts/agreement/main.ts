@@ -58,19 +58,24 @@ function serveJobs(send: (findings: Findings) => void): void {
 /** Returns whether every job was done. */
 async function shareJobs(total: Findings): Promise<boolean> {
   let next = 0;
+  // Asked to stop, it still reports the jobs that were under way.
+  let stopped = false;
+  process.once("SIGTERM", () => {
+    stopped = true;
+  });
   const work = (): Promise<boolean> => {
     const child = fork(process.argv[1], process.argv.slice(2));
     child.on("message", (findings: Findings) => {
       for (const [what, more] of Object.entries(findings.counts)) count(total, what, more);
       total.differences.push(...findings.differences);
       Object.assign(total.digests, findings.digests);
-      if (next < jobs.length) child.send(next++);
+      if (next < jobs.length && !stopped) child.send(next++);
       else child.disconnect();
     });
     return new Promise((resolve) => child.on("exit", (code) => resolve(code === 0)));
   };
   const outcomes = await Promise.all(Array.from({ length: Number(values.processes) }, work));
-  return outcomes.every(Boolean);
+  return outcomes.every(Boolean) && next === jobs.length;
 }
 
 function report({ counts, differences, digests }: Findings): void {
@@ -92,6 +97,6 @@ if (process.send) {
   const total = noFindings();
   const finished = await shareJobs(total);
   report(total);
-  if (!finished) console.error("a process failed, so the counts above are short");
+  if (!finished) console.error("not every job was done");
   process.exitCode = finished && total.differences.length === 0 ? 0 : 1;
 }

@@ -1,4 +1,11 @@
-import { constantFor, takesConstants } from "./constants.ts";
+import {
+  isReproducible,
+  mayBeConstant,
+  mayBeGuarded,
+  mayRepeatRegisters,
+  needsLoadedSource,
+} from "./assembler-limits.ts";
+import { constantFor } from "./constants.ts";
 import { type ArithmeticForm, arithmeticForms, type Place } from "./forms.ts";
 import { COLUMNS, kindOf, OPERAND_KINDS, SLOT_BYTES } from "./operands.ts";
 import {
@@ -27,11 +34,8 @@ type Convergence = "block" | "warp" | "none";
 const EVERYDAY = ["add", "sub", "mul", "mad", "fma", "and", "or", "xor", "shl", "shr", "setp", "selp", "cvt", "cvt"];
 const ATOMICS = ["add.u32", "min.s32", "max.u32", "xor.b32"];
 
-/** The assembler may fuse a `mul` and an `add` that state no rounding, and may drop a `cvt` that only quiets a NaN. */
-function isWellDefined({ name, opcode, isFloat, sources, destinations }: ArithmeticForm): boolean {
-  if ([...sources, ...destinations].some(({ bits }) => !(bits in REGISTERS))) return false;
-  if (isFloat && ["add", "sub", "mul"].includes(opcode)) return /\.r[nzmp]\./.test(name);
-  return !/^cvt\.(\w+)\.\1 /.test(name) || !isFloat;
+function fitsRegisters({ sources, destinations }: ArithmeticForm): boolean {
+  return [...sources, ...destinations].every(({ bits }) => bits in REGISTERS);
 }
 
 const formGroups = new WeakMap<object, Map<string, ArithmeticForm[]>>();
@@ -41,7 +45,7 @@ function formsByOpcode(allows: (form: ArithmeticForm) => boolean): Map<string, A
   const known = formGroups.get(allows);
   if (known) return known;
   const groups = new Map<string, ArithmeticForm[]>();
-  for (const form of arithmeticForms().filter((candidate) => isWellDefined(candidate) && allows(candidate))) {
+  for (const form of arithmeticForms().filter(fitsRegisters).filter(isReproducible).filter(allows)) {
     const key = `${form.opcode}${form.isFloat ? ".float" : ""}`;
     groups
       .set(key, groups.get(key) ?? [])
@@ -129,20 +133,29 @@ class Generator {
     const lines: string[] = [];
     const row = random.below(INPUT_ROWS - MAX_THREADS);
     const variable = random.below(form.sources.length);
-    const sources = form.sources.map((place, column) => {
-      if (place.bits === 1) return this.register(1);
-      if (column !== variable && takesConstants(form) && random.chance(0.4)) return constantFor(form, column, random);
-      if (random.chance(0.5)) return this.register(place.bits);
-      lines.push(loadOperand(place, column, row));
-      return `operand${place.bits}_${column}`;
-    });
+    const sources: string[] = [];
+    for (const [column, place] of form.sources.entries()) {
+      const register = this.register(place.bits);
+      const mustLoad = needsLoadedSource(form, column) || (sources.includes(register) && !mayRepeatRegisters(form));
+      if (place.bits === 1) {
+        sources.push(register);
+      } else if (column !== variable && mayBeConstant(form, column) && random.chance(0.4)) {
+        sources.push(constantFor(form, column, random));
+      } else if (!mustLoad && random.chance(0.5)) {
+        sources.push(register);
+      } else {
+        lines.push(loadOperand(place, column, row));
+        sources.push(`operand${place.bits}_${column}`);
+      }
+    }
     const first = this.register(form.destinations[0].bits);
     const destinations = form.destinations.map(({ bits }, index) =>
       index === 0 ? first : random.pick(REGISTERS[bits].filter((name) => name !== first)),
     );
 
     const spelt = form.spell(destinations, sources);
-    const guard = spelt.length === 1 && random.chance(0.1) ? `@${random.pick(["", "!"])}${this.register(1)} ` : "";
+    const isGuarded = spelt.length === 1 && mayBeGuarded(form) && random.chance(0.1);
+    const guard = isGuarded ? `@${random.pick(["", "!"])}${this.register(1)} ` : "";
     lines.push(...spelt.map((line) => guard + line));
     // Which of several NaNs an f64 operation returns depends on the order that the assembler gives its operands.
     if (form.destinations[0].type === "f64") {
@@ -166,7 +179,12 @@ class Generator {
       `and.b32 scratch, ${this.register(32)}, ${PRIVATE_BYTES - bits / 8};`,
       `mad.wide.u32 address, scratch, 1, ${base};`,
     ];
-    if (random.chance(0.5)) return [...lines, `st${space}.u${bits} [address], ${value};`];
+    if (random.chance(0.5)) {
+      // The assembler would convert a float that a narrow store only cuts, so an integer operation comes between.
+      if (bits < 32 && held === 32)
+        return [...lines, `xor.b32 other, ${value}, thread;`, `st${space}.u${bits} [address], other;`];
+      return [...lines, `st${space}.u${bits} [address], ${value};`];
+    }
     return [...lines, `ld${space}.${random.pick(["u", "s"])}${bits} ${value}, [address];`, ...observe(value, held)];
   }
 

@@ -1,11 +1,11 @@
-import type { CudaContext, DeviceBuffer, Engine } from "@ptxkit/api";
+import type { CudaContext, DeviceBuffer, KernelResult } from "@ptxkit/api";
 import { OPERAND_KINDS, operandColumns } from "./operands.ts";
 import { printModule } from "./print.ts";
 import { COUNTER_BYTES, INPUT_ROWS, type RandomKernel, THREAD_OUTPUT_BYTES } from "./program.ts";
 
 export interface KernelOutput {
   readonly bytes: Uint8Array;
-  readonly engine: Engine | undefined;
+  readonly engine: KernelResult["engine"];
 }
 
 /** What every random kernel reads. */

@@ -133,6 +133,8 @@ export function reverseBits32(a: v128): v128 {
 
 export function findSetBit(mask: u32, base: u32, offset: u32): u32 {
   if (offset === 0) return base < 32 && (mask >> base) & 1 ? base : u32.MAX_VALUE;
+  // The hardware gives 0 for the one offset that has no negation.
+  if (i32(offset) === i32.MIN_VALUE) return 0;
   const step = i32(offset) > 0 ? 1 : -1;
   let remaining = offset;
   for (let position = base; position < 32; position += step) {

@@ -1,5 +1,6 @@
 // Every place where the scalar video instructions of an H100 depart from the manual. The emulator follows the card.
 
+import type { PtxType } from "@ptxkit/parser";
 import type { Value } from "../../ir/ir.ts";
 import type { Lowerer } from "../lowerer.ts";
 import { Integers, integerRange } from "../math/integers.ts";
@@ -23,6 +24,11 @@ export function saturateScalar(lower: Lowerer, result: Value, signed: boolean, f
   if (field) return new Integers(lower, "u64").minimum(result, integerRange(field.width, signed)[1]);
   // An unsigned destination has no upper limit.
   return signed ? exact.clamp(result, 32, true) : exact.maximum(result, 0);
+}
+
+/** A secondary operation goes by the first type, though for `vset` that is the type of `a` and not the unsigned `d`. */
+export function secondaryType(lower: Lowerer): PtxType {
+  return lower.type;
 }
 
 /** What a secondary `.min` or `.max` compares with `c`: some results are first sign-extended from 32 bits. */

@@ -5,7 +5,14 @@ import type { Value } from "../../ir/ir.ts";
 import type { Lowerer, Lowering, Lowerings } from "../lowerer.ts";
 import { Integers, isSigned } from "../math/integers.ts";
 import { compareIntegers } from "./comparison.ts";
-import { type Field, mergeField, saturateScalar, secondaryOperand, widenMadOperand } from "./video-quirks.ts";
+import {
+  type Field,
+  mergeField,
+  saturateScalar,
+  secondaryOperand,
+  secondaryType,
+  widenMadOperand,
+} from "./video-quirks.ts";
 
 type Operation = (integers: Integers, a: Value, b: Value, lower: Lowerer) => Value;
 
@@ -61,7 +68,8 @@ function readPart(lower: Lowerer, operand: Operand, type: PtxType): Value {
   return new Integers(lower, type).extract(lower.read(operand), position, width);
 }
 
-function applySecondary(lower: Lowerer, type: PtxType, result: Value, c: Value): Value {
+function applySecondary(lower: Lowerer, result: Value, c: Value): Value {
+  const type = secondaryType(lower);
   if (lower.has("add")) return new Integers(lower, type).add(result.slice(0, 1), c);
   const integers = new Integers(lower, isSigned(type) ? "s64" : "u64");
   const operands = [secondaryOperand(lower, result), lower.widen(c, type, 64)] as const;
@@ -78,7 +86,7 @@ function scalar(operation: Operation): Lowering {
     let result = operation(new Integers(lower, "s64"), left, right, lower);
     if (lower.has("sat")) result = saturateScalar(lower, result, isSigned(type), field);
     if (field) result = mergeField(lower, result.slice(0, 1), lower.read(c), field);
-    else if (c) result = applySecondary(lower, type, result, lower.read(c));
+    else if (c) result = applySecondary(lower, result, lower.read(c));
     lower.write(destination, result.slice(0, 1));
   };
 }

@@ -40,7 +40,8 @@ test("run shows what a kernel prints, and warns of an output that it never wrote
   const { status, stdout, stderr } = project().ptxkit("run kernels.ptx -e greet -g 1 -b 2 -a out:u32:1");
   assert.is(status, 0);
   assert.match(stdout, /^hi\nhi\narg0 u32\[1\]/);
-  assert.is(stderr, "warning: arg0: the kernel never wrote this buffer\n");
+  assert.match(stderr, "warning: arg0: the kernel never wrote this buffer");
+  assert.match(project().ptxkit("run kernels.ptx -e last_block -g 1 -b 1 -a out:u32:5").stderr, "4 of its 5 elements");
 });
 
 test("--triton and --numba supply what those compilers add to a kernel's arguments", () => {

@@ -1,4 +1,5 @@
 import { isCudaSource } from "@ptxkit/api/compile/options.ts";
+import { DataError } from "@ptxkit/api/data/data-error.ts";
 import { readUserFile } from "@ptxkit/api/data/files.ts";
 import { MAX_TEXT_FILE_BYTES } from "@ptxkit/api/data/limits.ts";
 import { type CompileFlags, compileOptions } from "./options.ts";
@@ -12,6 +13,7 @@ export interface KernelFile {
 
 /** Reads PTX, from standard input for `-`, or compiles a .cu file. */
 export async function readKernelFile(path: string, flags: CompileFlags): Promise<KernelFile> {
+  if (/\.json$/i.test(path)) throw new DataError(`${path}: this is not PTX; "ptxkit test" takes case files`);
   if (!isCudaSource(path)) {
     return { file: path === "-" ? "<stdin>" : path, image: readUserFile(path, MAX_TEXT_FILE_BYTES) };
   }

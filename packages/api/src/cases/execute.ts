@@ -1,6 +1,6 @@
 import { CudaException, CudaModuleLoadException } from "@ptxkit/backend";
 import type { Diagnostic } from "@ptxkit/parser";
-import type { DataArray } from "../data/elements.ts";
+import { type DataArray, elementCount, elementSize } from "../data/elements.ts";
 import type { CudaContext } from "../index.ts";
 import { sameBytes } from "./compare.ts";
 import type { CaseFolder } from "./contents.ts";
@@ -40,7 +40,11 @@ export async function executeCase(
     const unchanged = [...buffers]
       .filter(([name, { bytes }]) => bytes.length > 0 && sameBytes(bytes, before.get(name)?.bytes ?? bytes))
       .map(([name]) => name);
-    return { buffers, unchanged, stdout: "", diagnostics, launches, counters };
+    const untouched = new Map<string, number>();
+    for (const [name, array] of context.backend === "emulator" ? buffers : []) {
+      if (testCase.buffers?.get(name)?.uninitialized) untouched.set(name, countUntouched(array, before.get(name) ?? array));
+    }
+    return { buffers, unchanged, untouched, stdout: "", diagnostics, launches, counters };
   } catch (error) {
     hooks.signal?.throwIfAborted();
     if (!(error instanceof CudaException) || ENVIRONMENT_CODES.has(error.code)) throw error;
@@ -57,6 +61,16 @@ function readExpected(setup: CaseSetup, { expect }: Case): Map<string, DataArray
     arrays.set(name, { type, bytes: buffer.read(Uint8Array) });
   }
   return arrays;
+}
+
+/** A narrow element can match the pattern by chance, so those count only when all of them do. */
+function countUntouched(after: DataArray, before: DataArray): number {
+  const size = elementSize(after.type);
+  let count = 0;
+  for (let start = 0; start < after.bytes.length; start += size) {
+    if (sameBytes(after.bytes, before.bytes, start, start + size)) count++;
+  }
+  return size >= 4 || count === elementCount(after) ? count : 0;
 }
 
 function toCaseError(error: CudaException): CaseError {

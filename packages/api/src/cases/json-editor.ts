@@ -1,3 +1,4 @@
+import { checkSize, MAX_TEXT_FILE_BYTES } from "../data/limits.ts";
 import { type JsonPath, type Outline, outlineAt } from "./json-outline.ts";
 
 interface Splice {
@@ -28,6 +29,8 @@ export class JsonEditor {
   toString(): string {
     const splices = [...this.#changes].flatMap(([object, changes]) => this.#splices(object, changes));
     splices.sort((left, right) => left.start - right.start || left.end - right.end);
+    const length = splices.reduce((sum, { start, end, text }) => sum + text.length - (end - start), this.#text.length);
+    checkSize("the new case file", length, MAX_TEXT_FILE_BYTES);
     let result = "";
     let copied = 0;
     for (const { start, end, text } of splices) {

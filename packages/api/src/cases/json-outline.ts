@@ -2,7 +2,7 @@
 
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { DataError, quote } from "../data/data-error.ts";
-import { MAX_JSON_DEPTH } from "../data/limits.ts";
+import { checkSeparators, MAX_JSON_DEPTH } from "../data/limits.ts";
 import { positionFinder } from "../data/text.ts";
 
 export type JsonPath = readonly (string | number)[];
@@ -24,6 +24,7 @@ interface OpenContainer {
 
 /** Throws a DataError for wrong syntax, a repeated key or too deep a nesting. */
 export function outlineJson(text: string): Outline {
+  checkSeparators(text, /[,[{]/g);
   const open: OpenContainer[] = [];
   let root: Outline = { keyStart: 0, start: 0, end: text.length };
 

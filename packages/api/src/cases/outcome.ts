@@ -8,6 +8,8 @@ export interface Outcome {
   readonly buffers: ReadonlyMap<string, DataArray>;
   /** Those of them that hold what they held before the first launch. */
   readonly unchanged: readonly string[];
+  /** For the `uninitialized` ones, how many elements still hold the emulator's pattern for fresh memory. */
+  readonly untouched?: ReadonlyMap<string, number>;
   readonly stdout: string;
   /** The findings and warnings of the launches, and those of the error. */
   readonly diagnostics: readonly Diagnostic[];

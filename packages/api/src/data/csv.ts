@@ -2,6 +2,7 @@
 
 import { DataError, quote, within } from "./data-error.ts";
 import { type DataArray, type ElementType, elementSize, elementValues, elementWriter, toElement } from "./elements.ts";
+import { checkSeparators } from "./limits.ts";
 
 interface Row {
   readonly line: number;
@@ -17,6 +18,7 @@ const MAX_CELL_LENGTH = 1000;
 
 /** Reads the cells row by row. Titles, headings, comments, empty rows and a column of row numbers are passed over. */
 export function readCsv(text: string, type: ElementType): DataArray {
+  checkSeparators(text, /\r\n?|[\n,;\t|]|\d (?=[\d +-])/g);
   const table = splitTable(text);
   const rows = dataRows(table.rows);
   const width = rows[0].cells.length;

@@ -3,6 +3,7 @@
 import { CudaException, describeValue } from "@ptxkit/backend";
 import { checkElement, dataViewOf, ELEMENT_TYPES, type ElementType, type NumberLike } from "../values/element-types.ts";
 import { DataError, quote } from "./data-error.ts";
+import { checkValueCount } from "./limits.ts";
 
 export { ELEMENT_TYPE_NAMES, type ElementType } from "../values/element-types.ts";
 
@@ -112,6 +113,7 @@ function roundTo(type: ElementType, value: number): NumberLike {
 
 /** As JSON holds them: numbers, but strings for "nan", "inf", "-inf" and integers that a double would round. */
 export function elementValues(array: DataArray): (number | string)[] {
+  checkValueCount(elementCount(array));
   const valueAt = elementReader(array.type, array.bytes);
   return Array.from({ length: elementCount(array) }, (_, index) => {
     const value = valueAt(index);

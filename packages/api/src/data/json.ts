@@ -1,12 +1,13 @@
 import { DataError } from "./data-error.ts";
 import { type DataArray, type ElementType, elementValues, encodeElements } from "./elements.ts";
-import { MAX_JSON_DEPTH } from "./limits.ts";
+import { checkSeparators, MAX_JSON_DEPTH } from "./limits.ts";
 
 /** Outside strings: Python's words for what JSON lacks, and integers that a double would round. */
 const BEYOND_JSON = /"[^"]*"|(?<![\w.+-])(NaN|-?Infinity|nan|-?inf|-?\d{16,})(?![\w.])/g;
 
 /** Reads a list of numbers, or a rectangular nest of lists. */
 export function readJsonArray(text: string, type: ElementType): DataArray {
+  checkSeparators(text, /[,[]/g);
   let level: unknown[];
   try {
     level = [JSON.parse(text.replace(BEYOND_JSON, (match, bare) => (bare ? `"${bare}"` : match)))];

@@ -10,6 +10,7 @@ import { indent, print, printJson } from "../output.ts";
 import { readKernelFile } from "../ptx-file.ts";
 
 const MAX_LINES_SHOWN = 6;
+const MAX_NAME_SHOWN = 60;
 
 type ModuleReport = ReturnType<typeof reportModule>;
 type EntryReport = ReturnType<typeof reportEntry>;
@@ -67,7 +68,7 @@ function describeModule(report: ModuleReport): string {
   return [
     `${report.file}: PTX ${report.version} for ${report.target}, ${report.addressSize}-bit addresses`,
     `lowest that its contents allow: PTX ${report.lowestVersion}, ${report.lowestTarget}${reason}`,
-    ...report.variables.map(({ name, space, type, byteSize }) => `.${space} .${type} ${name}: ${byteSize} bytes`),
+    ...report.variables.map(({ name, space, type, byteSize }) => `.${space} .${type} ${shorten(readableName(name))}: ${byteSize} bytes`),
     ...report.entries.map((entry) => `\n${describeEntry(entry)}`),
   ].join("\n");
 }
@@ -77,7 +78,10 @@ function describeEntry(entry: EntryReport): string {
   const typeWidth = params.reduce((width, { type }) => Math.max(width, type.length), 0);
   const details = [
     countOf(params.length, "parameter"),
-    ...params.map(({ name, type }, index) => `  ${String(index).padStart(2)}  .${type.padEnd(typeWidth)}  ${name}`),
+    ...params.map((parameter, index) => {
+      const ownName = parameter.name.startsWith(`${name}_param_`) ? "" : parameter.name;
+      return `  ${String(index).padStart(2)}  .${parameter.type.padEnd(typeWidth)}  ${ownName}`.trimEnd();
+    }),
     `memory in bytes: ${sharedSizeBytes} shared, ${constSizeBytes} const, ${localSizeBytes} local per thread`,
     `about ${countOf(entry.numRegs, "register")}; up to ${entry.maxThreadsPerBlock} threads per block`,
     ...Object.entries(entry.tuning).map(([key, value]) => {
@@ -85,10 +89,14 @@ function describeEntry(entry: EntryReport): string {
     }),
     mayDiffer.length > 0
       ? "a GPU's bits may differ from the emulator's at:"
-      : "no instruction's bits may differ on a GPU",
+      : "no instruction makes a GPU's bits differ from the emulator's",
     ...mayDiffer.map((hazard) => indent(describeHazard(hazard))),
   ];
-  return [`entry ${sourceName}${sourceName === name ? "" : ` (${name})`}`, indent(details.join("\n"))].join("\n");
+  return [`entry ${sourceName}${sourceName === name ? "" : ` (${shorten(name)})`}`, indent(details.join("\n"))].join("\n");
+}
+
+function shorten(name: string): string {
+  return name.length > MAX_NAME_SHOWN ? `${name.slice(0, MAX_NAME_SHOWN)}…` : name;
 }
 
 function describeHazard({ kind, instruction, lines }: Hazard): string {

@@ -65,10 +65,7 @@ async function run(file: string, flags: RunFlags): Promise<void> {
   const outputs = outputsOf(launch, outcome);
   for (const { array, file } of outputs) if (file !== undefined) writeUserFile(file, writeDataFile(file, array));
   const savedAs = error ? undefined : saver?.save(outcome, runner);
-  // Only the emulator's fresh memory holds a pattern that no kernel writes by chance.
-  const isTelling = (name: string) => !saver && launch.buffers.get(name)?.data.uninitialized;
-  const unwritten = runner.conditions.backend === "emulator" ? outcome.unchanged.filter(isTelling) : [];
-  const warnings = unwritten.map((name) => `${name}: the kernel never wrote this buffer`);
+  const warnings = [...unwrittenWarnings(outcome)];
 
   if (flags.json) {
     printJson({
@@ -96,6 +93,15 @@ async function run(file: string, flags: RunFlags): Promise<void> {
   else if (findings > 0) printError(`CUDA_ERROR_CHECK_FAILED: ${findings} ${findings === 1 ? "finding" : "findings"}`);
   if (error) process.exitCode = exitStatusOfCode(error.code);
   else process.exitCode = findings > 0 ? ExitStatus.failed : ExitStatus.fine;
+}
+
+function* unwrittenWarnings({ untouched, buffers }: Outcome): Iterable<string> {
+  for (const [name, array] of buffers) {
+    const count = untouched?.get(name) ?? 0;
+    if (count === 0) continue;
+    const what = count === elementCount(array) ? "this buffer" : `${count} of its ${elementCount(array)} elements`;
+    yield `${name}: the kernel never wrote ${what}; out: is not cleared, but zeros: is`;
+  }
 }
 
 function checkOutputFiles({ buffers }: FlagLaunch): void {

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { dirname } from "node:path";
 import type { Case } from "@ptxkit/api/cases/format.ts";
 import { replayCase } from "@ptxkit/api/cases/replay.ts";
 import { checkWritable, readUserFile, writeUserFile } from "@ptxkit/api/data/files.ts";
@@ -11,7 +11,7 @@ import { githubAnnotations } from "../suite/github-report.ts";
 import { junitReport } from "../suite/junit-report.ts";
 import { type CaseResult, exitStatusOfSuite, runSuite, type SuiteResult } from "../suite/results.ts";
 import { timeoutOption, withRunner } from "../suite/runners.ts";
-import { filterOption, type NameFilter, readCaseFiles, selectCases } from "../suite/selection.ts";
+import { filterOption, type NameFilter, pathFrom, readCaseFiles, type SelectedCase, selectCases } from "../suite/selection.ts";
 import { describeCase, describeSuite } from "../suite/text-report.ts";
 
 const REPORTERS = ["text", "json", "junit", "github"] as const;
@@ -71,7 +71,7 @@ async function test(paths: readonly string[], flags: TestFlags): Promise<void> {
       throw new UsageError("--schedules needs the emulator");
     return runSuite(
       selected,
-      ({ testCase, folder }, hooks) => replayCase(runner, withKernel(testCase, kernel), folder, { ...hooks, seeds }),
+      (one, hooks) => replayCase(runner, withKernel(one, kernel), one.folder, { ...hooks, seeds }),
       onResult,
     );
   });
@@ -87,8 +87,8 @@ async function test(paths: readonly string[], flags: TestFlags): Promise<void> {
   process.exitCode = exitStatusOfSuite(result);
 }
 
-function withKernel(testCase: Case, kernel: string | undefined): Case {
-  return kernel === undefined ? testCase : { ...testCase, source: undefined, ptx: resolve(kernel) };
+function withKernel({ testCase, file }: SelectedCase, kernel: string | undefined): Case {
+  return kernel === undefined ? testCase : { ...testCase, source: undefined, ptx: pathFrom(dirname(file), kernel) };
 }
 
 function seedsToTry({ schedules = 0, seed = 0 }: TestFlags): number[] {

@@ -8,6 +8,7 @@ import { Recording } from "@ptxkit/api/cases/record.ts";
 import type { CaseRunner } from "@ptxkit/api/cases/runner.ts";
 import { isCudaSource } from "@ptxkit/api/compile/options.ts";
 import { checkWritable, writeUserFile } from "@ptxkit/api/data/files.ts";
+import { readableName } from "@ptxkit/api/producers/cxx-names.ts";
 import { UsageError } from "../failure.ts";
 import { type ContextFlags, compileOptions } from "../options.ts";
 import { toJson } from "../output.ts";
@@ -59,8 +60,11 @@ export class CaseSaver {
 
   /** Returns the name that the case got. */
   save(outcome: Outcome, { conditions, deviceName }: Pick<CaseRunner, "conditions" | "deviceName">): string {
-    const name = this.#saved.name || this.#freeName(outcome.launches[0]?.entry ?? this.testCase.name);
-    const file = this.#withCase({ ...this.#saved, name, stdout: outcome.stdout ? "" : undefined });
+    const [{ entry }] = outcome.launches;
+    const name = this.#saved.name || this.#freeName(readableName(entry));
+    // Named, so that the case outlives a second kernel in the module.
+    const launches = this.#saved.launches?.map((launch) => ({ ...launch, entry: launch.entry ?? entry }));
+    const file = this.#withCase({ ...this.#saved, name, launches, stdout: outcome.stdout ? "" : undefined });
     const recording = new Recording(file);
     recording.record(file.cases.length - 1, outcome, conditions);
     if (file.cases.length === 1) recording.setDevice(deviceName);

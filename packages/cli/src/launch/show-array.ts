@@ -1,4 +1,5 @@
 import { type DataArray, elementCount, elementReader, formatElement } from "@ptxkit/api/data/elements.ts";
+import { checkValueCount } from "@ptxkit/api/data/limits.ts";
 
 const LINE_WIDTH = 100;
 const MAX_SHOWN = 1024;
@@ -15,6 +16,7 @@ export function showArray(heading: string, array: DataArray, showAll: boolean): 
   const valueAt = elementReader(array.type, array.bytes);
   const cellsOf = (start: number, length: number) =>
     Array.from({ length }, (_, index) => formatElement(array.type, valueAt(start + index)));
+  if (showAll) checkValueCount(count);
   const isWhole = showAll || count <= MAX_SHOWN;
   const [head, tail] = isWhole ? [cellsOf(0, count), []] : [cellsOf(0, EDGE), cellsOf(count - EDGE, EDGE)];
   const rowLength = array.shape && array.shape.length > 1 ? array.shape.at(-1) : undefined;

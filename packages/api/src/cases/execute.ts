@@ -42,7 +42,8 @@ export async function executeCase(
       .map(([name]) => name);
     const untouched = new Map<string, number>();
     for (const [name, array] of context.backend === "emulator" ? buffers : []) {
-      if (testCase.buffers?.get(name)?.uninitialized) untouched.set(name, countUntouched(array, before.get(name) ?? array));
+      if (testCase.buffers?.get(name)?.uninitialized)
+        untouched.set(name, countUntouched(array, before.get(name) ?? array));
     }
     return { buffers, unchanged, untouched, stdout: "", diagnostics, launches, counters };
   } catch (error) {

@@ -72,6 +72,9 @@ async function checkFile(path: string, flags: CheckFlags, model: DeviceModel | u
 }
 
 function checkFit(module: CheckedModule, model: DeviceModel | undefined): Diagnostic[] {
-  const errors = [...(model ? checkTarget(module, model) : []), ...checkLimits(module, model ?? DEFAULT_DEVICE_MODEL)];
+  const errors = [
+    ...(model ? checkTarget(module, model) : []),
+    ...checkLimits(module, model ?? DEFAULT_DEVICE_MODEL, model !== undefined),
+  ];
   return errors.length > 0 ? errors : findUnsupported(module);
 }

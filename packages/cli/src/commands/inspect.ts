@@ -68,7 +68,9 @@ function describeModule(report: ModuleReport): string {
   return [
     `${report.file}: PTX ${report.version} for ${report.target}, ${report.addressSize}-bit addresses`,
     `lowest that its contents allow: PTX ${report.lowestVersion}, ${report.lowestTarget}${reason}`,
-    ...report.variables.map(({ name, space, type, byteSize }) => `.${space} .${type} ${shorten(readableName(name))}: ${byteSize} bytes`),
+    ...report.variables.map(
+      ({ name, space, type, byteSize }) => `.${space} .${type} ${shorten(readableName(name))}: ${byteSize} bytes`,
+    ),
     ...report.entries.map((entry) => `\n${describeEntry(entry)}`),
   ].join("\n");
 }
@@ -92,7 +94,9 @@ function describeEntry(entry: EntryReport): string {
       : "no instruction makes a GPU's bits differ from the emulator's",
     ...mayDiffer.map((hazard) => indent(describeHazard(hazard))),
   ];
-  return [`entry ${sourceName}${sourceName === name ? "" : ` (${shorten(name)})`}`, indent(details.join("\n"))].join("\n");
+  return [`entry ${sourceName}${sourceName === name ? "" : ` (${shorten(name)})`}`, indent(details.join("\n"))].join(
+    "\n",
+  );
 }
 
 function shorten(name: string): string {

@@ -11,7 +11,14 @@ import { githubAnnotations } from "../suite/github-report.ts";
 import { junitReport } from "../suite/junit-report.ts";
 import { type CaseResult, exitStatusOfSuite, runSuite, type SuiteResult } from "../suite/results.ts";
 import { timeoutOption, withRunner } from "../suite/runners.ts";
-import { filterOption, type NameFilter, pathFrom, readCaseFiles, type SelectedCase, selectCases } from "../suite/selection.ts";
+import {
+  filterOption,
+  type NameFilter,
+  pathFrom,
+  readCaseFiles,
+  type SelectedCase,
+  selectCases,
+} from "../suite/selection.ts";
 import { describeCase, describeSuite } from "../suite/text-report.ts";
 
 const REPORTERS = ["text", "json", "junit", "github"] as const;

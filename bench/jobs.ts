@@ -13,8 +13,10 @@ import { bestOf } from "./timing.ts";
 
 const CASE_FILE = fileURLToPath(new URL("../tests/cases/bench/bench.json", import.meta.url));
 
-/** How far a sequential program may be from the kernel: it sums in another order, or has other library functions. */
+/** How far a sequential program may be from the kernel: it sums in another order, fuses less, or has other functions. */
 const SEQUENTIAL_TOLERANCES: Readonly<Record<string, Tolerance>> = {
+  "saxpy-16m": { abs: 1e-6 },
+  "sgemm-512": { abs: 1e-4 },
   "reduction-8m": { abs: 1e-4 },
   "nbody-6144": { abs: 1e-2 },
   "black-scholes-4m": { abs: 1e-4 },

@@ -3,7 +3,6 @@ import {
   type Backend,
   type BackendImage,
   type BackendStream,
-  CudaException,
   CudaModuleLoadException,
   DEFAULT_DEVICE_MODEL,
   type DeviceInfo,
@@ -13,6 +12,7 @@ import {
   type ModuleRequest,
 } from "@ptxkit/backend";
 import { AllocationKind, FRESH_BYTE } from "./abi/index.ts";
+import { EmulatedImage } from "./image.ts";
 import { EmulatedModule } from "./module.ts";
 import { HEAP_END, HEAP_START } from "./runtime/heap.ts";
 import { Machine } from "./runtime/machine.ts";
@@ -83,8 +83,8 @@ export class EmulatorBackend implements Backend {
     return new EmulatedModule(checked, { machine, queue, model: target ?? this.device, maxRegisters, nextHandle });
   }
 
-  createImage(_descriptor: ImageDescriptor): BackendImage {
-    throw new CudaException("CUDA_ERROR_NOT_SUPPORTED", "the emulator has no textures or surfaces");
+  createImage(descriptor: ImageDescriptor): BackendImage {
+    return new EmulatedImage(this, this.machine, this.queue, descriptor);
   }
 
   createStream(): Stream {

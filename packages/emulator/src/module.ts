@@ -2,6 +2,7 @@ import { type BackendImage, type BackendModule, CudaException, type DeviceModel 
 import type { CheckedModule, Variable } from "@ptxkit/parser";
 import { AllocationKind } from "./abi/index.ts";
 import { EmulatedKernel } from "./kernel.ts";
+import { isImageReference } from "./lowering/handles.ts";
 import { functionAddress, type LoadedModule } from "./lowering/kernel-scope.ts";
 import type { TaggedAllocation } from "./runtime/allocations.ts";
 import type { Machine } from "./runtime/machine.ts";
@@ -53,8 +54,13 @@ export class EmulatedModule implements BackendModule, LoadedModule {
     return variable && this.storage.get(variable);
   }
 
-  bindImage(_name: string, _image: BackendImage): void {
-    throw new CudaException("CUDA_ERROR_NOT_SUPPORTED", "the emulator has no textures or surfaces");
+  bindImage(name: string, image: BackendImage): void {
+    const [, reference] =
+      [...this.storage].find(([variable]) => variable.name === name && isImageReference(variable)) ?? [];
+    if (!reference)
+      throw new CudaException("CUDA_ERROR_NOT_FOUND", `the module has no texture, sampler or surface named ${name}`);
+    this.settings.queue.drain();
+    this.settings.machine.heap.set(reference.start, 0, Number(image.handle));
   }
 
   dispose(): void {

@@ -33,6 +33,7 @@ export enum AllocationKind {
   global,
   constant,
   parameters,
+  image,
 }
 
 /** What `atom`, `red` and `redux` do to two values. Integer operations take their width from the access. */

@@ -40,6 +40,9 @@ export enum FaultKind {
   badCallTarget,
   badBranchIndex,
   badBarrier,
+  badImage,
+  outsideSurface,
+  misalignedInSurface,
   /** The host has the error, which it raised in a call from the interpreter. */
   host,
 }

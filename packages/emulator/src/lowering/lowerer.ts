@@ -12,6 +12,7 @@ import { bits } from "../primitives/bits.ts";
 import { addConstant, symbolAddress } from "./addresses.ts";
 import { Emitter } from "./emitter.ts";
 import type { FunctionScope } from "./function-scope.ts";
+import { isImageReference, readHandle } from "./handles.ts";
 import { readModuleRegister, writeModuleRegister } from "./module-registers.ts";
 import { readSpecialRegister } from "./special-registers.ts";
 
@@ -74,6 +75,7 @@ export class Lowerer extends Emitter {
       case "special":
         return this.resize(readSpecialRegister(this, operand), operand.type);
       case "symbol":
+        if (isImageReference(operand.symbol)) return this.resize(readHandle(this, operand.symbol), operand.type);
         return this.resize(symbolAddress(this, operand.symbol, operand.byteOffset), operand.type);
       case "list":
         return operand.elements.flatMap((element) => this.readBits(element));

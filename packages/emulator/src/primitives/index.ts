@@ -8,6 +8,7 @@ import { convert } from "./convert.ts";
 import { isPure, type Primitive } from "./define.ts";
 import { float32 } from "./float32.ts";
 import { float64 } from "./float64.ts";
+import { surfaces, textures } from "./images.ts";
 import { integer } from "./integer.ts";
 import { atomic, memory, pointers, stack } from "./memory.ts";
 import { special } from "./special.ts";
@@ -31,6 +32,8 @@ const FAMILIES: readonly Record<string, Primitive>[] = [
   mbarriers,
   clusters,
   system,
+  textures,
+  surfaces,
   // A new family goes here.
 ];
 

@@ -51,6 +51,15 @@ function explain(state: LaunchState, kind: FaultKind): Fault {
       return memory("CUDA_ERROR_INVALID_PC", "call through a pointer that names no function");
     case FaultKind.badBranchIndex:
       return memory("CUDA_ERROR_INVALID_PC", "the index of brx.idx is beyond its list of targets");
+    case FaultKind.badImage:
+      return memory(
+        "CUDA_ERROR_ILLEGAL_ADDRESS",
+        "no texture or surface of the right kind is bound to this reference or handle",
+      );
+    case FaultKind.outsideSurface:
+      return memory("CUDA_ERROR_ILLEGAL_ADDRESS", "access outside a surface, with .trap; x counts bytes, not texels");
+    case FaultKind.misalignedInSurface:
+      return memory("CUDA_ERROR_MISALIGNED_ADDRESS", "misaligned access to a surface; x counts bytes, not texels");
     case FaultKind.badBarrier:
       return {
         code: "CUDA_ERROR_ILLEGAL_INSTRUCTION",

@@ -8,6 +8,7 @@ import { calls } from "./calls.ts";
 import { comparison } from "./comparison.ts";
 import { conversion } from "./conversion.ts";
 import { dataMovement } from "./data-movement.ts";
+import { images } from "./images.ts";
 import { loadsAndStores } from "./loads-and-stores.ts";
 import { logicAndShift } from "./logic-and-shift.ts";
 import { synchronization } from "./synchronization.ts";
@@ -26,6 +27,7 @@ const FAMILIES: readonly Lowerings[] = [
   logicAndShift,
   video,
   asynchrony,
+  images,
   // A new family goes here.
 ];
 

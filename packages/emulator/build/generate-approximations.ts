@@ -21,7 +21,22 @@ export function generateApproximations(): string {
     declareTable("SIN", "f64", tables.sin),
     declareTable("TANH", "f64", tables.tanh),
     declareTable("TANH_RANGES", "i8", vectors),
+    declareTable("SQUARER", "u16", [1, 3, 5, 7].flatMap(squarerMasks)),
   ].join("\n");
+}
+
+/**
+ * Row i of the squarer, from 1 to 7, multiplies bit 17 - i of x by half of itself plus the bits from i + 1 up to it.
+ * These are those three masks, for x >> 2, with rows `first` and `first` + 1 side by side in each lane.
+ */
+function squarerMasks(first: number): number[][] {
+  const rows = Array.from({ length: 8 }, (_, half) => first + (half % 2));
+  const bitOf = (row: number): number => (row <= 7 ? 2 ** (15 - row) : 0);
+  return [
+    rows.map(bitOf),
+    rows.map((row) => Math.max(bitOf(row) - 2 ** (row - 1), 0)),
+    rows.map((row) => bitOf(row) / 2),
+  ];
 }
 
 function declareTable(name: string, type: string, rows: number[][]): string {

@@ -3,9 +3,9 @@
 
 import { F32_INFINITY } from "../../generated/abi";
 import { EX2, LG2, RCP, RSQRT, SIN, SQRT, TANH, TANH_RANGES } from "../../generated/approximations";
-import { chop, interpolate, polynomial, scaleUnits, truncatedSquare } from "./interpolator";
+import { interpolate, polynomial, scaleInRange, scaleUnits, truncatedSquare } from "./interpolator";
 import { signBit, signMask, upperHalf } from "./lanes";
-import { flushed, isNaNF32, isTiny, nanWhere, wideProduct } from "./single";
+import { chop, flushed, isNaNF32, isPositiveNormal, isTiny, nanWhere, wideProduct } from "./single";
 
 const TWO_TO_23: f32 = 8388608;
 const TWO_TO_40: f64 = 1099511627776;
@@ -34,7 +34,7 @@ function onlyNonNegative(result: v128, a: v128): v128 {
 
 /** 1 / 1.`fraction`, for 23 bits of fraction. */
 function reciprocalUnits(fraction: v128): v128 {
-  return interpolate(RCP, i32x4.shl(fraction, 1));
+  return inline.always(interpolate(RCP, i32x4.shl(fraction, 1)));
 }
 
 /** The tables of both roots cover [1, 4): a position is the exponent's last bit, then the fraction. */
@@ -44,7 +44,7 @@ function rootPosition(a: v128): v128 {
 
 function reciprocalRootUnits(position: v128): v128 {
   const isOne = i32x4.eq(position, i32x4.splat(0));
-  return v128.bitselect(f32x4.splat(f32(TWO_TO_40)), interpolate(RSQRT, position), isOne);
+  return v128.bitselect(f32x4.splat(f32(TWO_TO_40)), inline.always(interpolate(RSQRT, position)), isOne);
 }
 
 export function unitReciprocal(a: v128): v128 {
@@ -53,27 +53,30 @@ export function unitReciprocal(a: v128): v128 {
 }
 
 export function unitReciprocalRoot(a: v128): v128 {
-  const finite = scaleUnits(reciprocalRootUnits(rootPosition(a)), i32x4.neg(i32x4.shr_s(exponentOf(a), 1)));
+  const units = inline.always(reciprocalRootUnits(rootPosition(a)));
+  const finite = scaleInRange(units, i32x4.neg(i32x4.shr_s(exponentOf(a), 1)));
+  if (i32x4.all_true(isPositiveNormal(a))) return finite;
   const magnitude = v128.andnot(infinityWhere(finite, isTiny(a)), isInfinite(a));
   return onlyNonNegative(v128.or(magnitude, signBit(a)), a);
 }
 
 export function unitRoot(a: v128): v128 {
-  const finite = scaleUnits(interpolate(SQRT, rootPosition(a)), i32x4.shr_s(exponentOf(a), 1));
+  const finite = scaleInRange(interpolate(SQRT, rootPosition(a)), i32x4.shr_s(exponentOf(a), 1));
   const magnitude = v128.andnot(infinityWhere(finite, isInfinite(a)), isTiny(a));
   return onlyNonNegative(v128.or(magnitude, signBit(a)), a);
 }
 
 export function unitExp2(a: v128): v128 {
-  // Anything from 200 on overflows or underflows alike.
-  const magnitude = f32x4.pmin(f32x4.splat(200), f32x4.abs(flushed(a)));
+  const magnitude = f32x4.abs(a);
   const fixed = i32x4.trunc_sat_f32x4_s(f32x4.mul(magnitude, f32x4.splat(TWO_TO_23)));
   // A negative argument is only complemented, unless it is an integer.
   const negative = signMask(a);
   const isInteger = i32x4.eq(lowBits(fixed, 23), i32x4.splat(0));
   const power = i32x4.sub(v128.xor(fixed, negative), v128.and(negative, isInteger));
   const exponent = i32x4.sub(i32x4.shr_s(power, 23), i32x4.splat(1));
-  return nanWhere(scaleUnits(interpolate(EX2, lowBits(power, 23)), exponent), isNaNF32(a));
+  const units = inline.always(interpolate(EX2, lowBits(power, 23)));
+  if (i32x4.all_true(f32x4.lt(magnitude, f32x4.splat(125)))) return scaleInRange(units, exponent);
+  return nanWhere(scaleUnits(units, exponent), isNaNF32(a));
 }
 
 /** The magnitudes of the lower two lanes, in units of 2^-36. A negative sum is complemented, not negated. */

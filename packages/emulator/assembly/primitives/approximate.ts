@@ -41,7 +41,7 @@ export function approximateRcp(a: v128, flush: u32): v128 {
 
 export function approximateRsqrt(a: v128, flush: u32): v128 {
   const tiny = isTiny(a);
-  if (needsNoScaling(tiny, flush)) return unitReciprocalRoot(a);
+  if (needsNoScaling(tiny, flush)) return inline.always(unitReciprocalRoot(a));
   return canonical(timesWhere(unitReciprocalRoot(timesWhere(a, TWO_TO_24, tiny)), TWO_TO_12, tiny));
 }
 
@@ -53,7 +53,7 @@ export function approximateSqrt(a: v128, flush: u32): v128 {
 
 export function approximateEx2(a: v128, flush: u32): v128 {
   const underflows = f32x4.lt(a, f32x4.splat(-126));
-  if (needsNoScaling(underflows, flush)) return unitExp2(a);
+  if (needsNoScaling(underflows, flush)) return inline.always(unitExp2(a));
   const power = unitExp2(timesWhere(a, 0.5, underflows));
   return v128.bitselect(f32x4.mul(power, power), power, underflows);
 }

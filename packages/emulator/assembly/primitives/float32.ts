@@ -3,6 +3,7 @@ import {
   canonical,
   flushed,
   flushedProduct,
+  fusedDirected,
   fusedNearest,
   fusedRounded,
   isNaNF32,
@@ -81,13 +82,19 @@ export function multiplyFlushedF32(a: v128, b: v128): v128 {
 }
 
 export function fmaFlushedF32(a: v128, b: v128, c: v128): v128 {
-  const result = inline.always(fusedNearest(flushed(a), flushed(b), flushed(c)));
-  return mayHaveUnderflowed(result) ? fmaRoundedF32(a, b, c, Rounding.nearest, 1) : canonical(flushed(result));
+  const left = flushed(a);
+  const right = flushed(b);
+  const addend = flushed(c);
+  const result = inline.always(fusedNearest(left, right, addend));
+  if (!mayHaveUnderflowed(result)) return canonical(flushed(result));
+  return canonical(fusedRounded(left, right, addend, Rounding.nearest, true));
 }
 
 export function fmaRoundedF32(a: v128, b: v128, c: v128, rounding: u32, flush: u32): v128 {
-  if (flush) return canonical(fusedRounded(flushed(a), flushed(b), flushed(c), rounding, true));
-  return canonical(fusedRounded(a, b, c, rounding, false));
+  if (flush) return fusedDirected(flushed(a), flushed(b), flushed(c), rounding, true);
+  // Half-precision data, which is rounded to odd, holds too many zeros for the short cut.
+  if (rounding === Rounding.odd) return canonical(fusedRounded(a, b, c, rounding, false));
+  return inline.always(fusedDirected(a, b, c, rounding, false));
 }
 
 export function roundToIntegralF32(a: v128, rounding: u32): v128 {

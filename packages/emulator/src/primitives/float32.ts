@@ -23,7 +23,7 @@ export const float32 = defineFamily("float32", {
   subtractFlushedF32: vector(["word", "word"], "word", HOT),
   multiplyFlushedF32: vector(["word", "word"], "word", HOT),
   fmaFlushedF32: vector(["word", "word", "word"], "word", HOT),
-  /** Immediates: the rounding, and whether to flush. */
+  /** Immediates: a rounding other than to nearest, and whether to flush. */
   fmaRoundedF32: vector(["word", "word", "word", "immediate", "immediate"], "word"),
   /** Immediate: the rounding. */
   roundToIntegralF32: vector(["word", "immediate"], "word", HOT),

@@ -56,7 +56,7 @@ const WASM_BESIDE_SCRIPT: Plugin = {
   },
 };
 
-/** One script that gives a function, as only a script can use V8's code cache on Node 20. A command's modules still run on demand. */
+/** One script that gives a function, as only a script can use V8's code cache on Node 20. */
 export async function bundleCommand(hash: string): Promise<void> {
   await build({
     ...FOR_NODE,

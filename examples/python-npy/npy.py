@@ -10,7 +10,8 @@ MAGIC = b"\x93NUMPY\x01\x00"
 def save(path: Path, matrix: list[list[float]]) -> None:
     header = repr({"descr": "<f4", "fortran_order": False, "shape": (len(matrix), len(matrix[0]))}).ljust(117) + "\n"
     values = [value for row in matrix for value in row]
-    path.write_bytes(MAGIC + struct.pack("<H", len(header)) + header.encode() + struct.pack(f"<{len(values)}f", *values))
+    body = struct.pack(f"<{len(values)}f", *values)
+    path.write_bytes(MAGIC + struct.pack("<H", len(header)) + header.encode() + body)
 
 
 def load(path: Path) -> list[list[float]]:

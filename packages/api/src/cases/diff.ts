@@ -53,8 +53,8 @@ export function diffCase<Folder extends CaseFolder>(
     if (launches.length < 2) return plainVerdict("failed", reasons);
     let first = 1;
     while (first < launches.length && differencesOf(await runBoth(first)).length === 0) first++;
-    const parting = `they first part in launch ${first} of ${launches.length} (${launches[first - 1].entry ?? "the kernel"})`;
-    return plainVerdict("failed", [parting, ...reasons]);
+    const { entry = "the kernel" } = launches[first - 1];
+    return plainVerdict("failed", [`they first part in launch ${first} of ${launches.length} (${entry})`, ...reasons]);
   });
 }
 

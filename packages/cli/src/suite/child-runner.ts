@@ -71,7 +71,7 @@ class Child {
   }
 }
 
-/** A fault ends a process's use of a GPU, and only its death ends a hung kernel. So cases run in a replaceable child. */
+/** A fault ends a process's use of a GPU, and only its death ends a hung kernel. So cases run in a child. */
 export class ChildRunner implements CaseRunner<DiskFolder> {
   conditions: Conditions = { backend: "cuda", checks: [] };
   deviceName = "";

@@ -13,6 +13,8 @@ export {
   type KernelAttributes,
   type LaunchProfile,
   type Occupancy,
+  type ProfileCounter,
+  type ProfileCounters,
 } from "@ptxkit/backend";
 export type { Diagnostic, Dim3 } from "@ptxkit/parser";
 export type { NestedArray } from "./arguments/host-array.ts";

@@ -2,6 +2,8 @@
 
 import type { CheckedModule, Diagnostic, Dim3 } from "@ptxkit/parser";
 import type { DeviceModel } from "./device-models.ts";
+import type { LaunchProfile } from "./profile.ts";
+import type { SteppedLaunch } from "./stepping.ts";
 
 export type BackendName = "emulator" | "cuda";
 
@@ -93,6 +95,8 @@ export interface BackendKernel {
   /** Where each parameter lies in the parameter bytes. */
   readonly parameterLayout: readonly { readonly byteOffset: number; readonly byteSize: number }[];
   launch(request: LaunchRequest, stream?: BackendStream): BackendLaunch;
+  /** Stops before the first instruction. Absent where a backend cannot step. */
+  startStepped?(request: LaunchRequest): SteppedLaunch;
 }
 
 export interface LaunchRequest {
@@ -108,7 +112,8 @@ export interface LaunchRequest {
   readonly pointers: readonly PointerArgument[];
   /** Measure `wallTimeMs` even where that slows a burst of launches on a stream. Otherwise it may be NaN there. */
   readonly timed?: boolean;
-  readonly profile?: boolean;
+  /** Count, under the rules of these models or else of the module's own. */
+  readonly profile?: boolean | readonly DeviceModel[];
   readonly onProgress?: (blocksDone: number, blocks: number) => void;
 }
 
@@ -126,16 +131,10 @@ export interface BackendLaunch {
   readonly engine: "interpreter" | "compiled" | "cuda";
   /** Why the compiled engine did not run it, where that was possible. */
   readonly engineReason?: string;
-  /** Present when the request asked for it. */
-  readonly profile?: LaunchProfile;
+  /** One for each model that the request asked for. */
+  readonly profiles?: readonly LaunchProfile[];
   /** Drops a queued launch, or stops a running one where the backend can. */
   cancel(): void;
-}
-
-/** Named integer counters, for the whole launch and for each PTX line. */
-export interface LaunchProfile {
-  readonly totals: Readonly<Record<string, number>>;
-  readonly lines: readonly Readonly<Record<string, number>>[];
 }
 
 export interface BackendStream extends Resource {

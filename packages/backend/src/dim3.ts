@@ -42,3 +42,9 @@ export function sameDim3(a: Dim3, b: Dim3): boolean {
 export function formatDim3(size: Dim3): string {
   return `(${size.x}, ${size.y}, ${size.z})`;
 }
+
+/** The coordinates of item number `index`, x fastest. */
+export function coordinatesOf(index: number, size: Dim3): Dim3 {
+  const row = Math.floor(index / size.x);
+  return { x: index % size.x, y: row % size.y, z: Math.floor(row / size.y) };
+}

@@ -2,7 +2,9 @@
 // `if (OBSERVED)`. An observer keeps its state in a record that a field of the Worker points to, null while it is off.
 
 import { Access, Block, LOCAL_TAG, Operation, SHARED_TAG, Space } from "../generated/abi";
+import { tapAccess } from "./host";
 import { lanesEqualTo, setLane } from "./planes";
+import { countOperation } from "./profile/count";
 import { worker } from "./worker";
 
 /** Whether an observer wants the run to stop before the PTX instruction that begins here. */
@@ -23,7 +25,10 @@ export function onBlockStart(_block: Block): void {}
 export function onBlockEnd(_block: Block): void {}
 
 /** The lanes of `mask` have reached an operation, and its guard leaves `active` on: for a branch, those that take it. */
-export function beforeOperation(_operation: Operation, _mask: u32, _active: u32): void {}
+export function beforeOperation(operation: Operation, mask: u32, active: u32): void {
+  worker.operationNumber += 1;
+  if (worker.siteCounts) countOperation(operation, mask, active);
+}
 
 /** Follows an operation that some lane ran and that neither faulted nor is to be retried. */
 export function afterOperation(_operation: Operation, _active: u32): void {}
@@ -38,7 +43,9 @@ export function onBarrierArrival(_operation: Operation, _lanes: u32, _id: u32): 
 export function onBarrierRelease(_id: u32): void {}
 
 /** Lanes are about to touch `size` bytes each, at the flat addresses in a plane. The space is never generic. */
-function onAccess(_operation: Operation, _mask: u32, _space: Space, _flats: usize, _size: u32, _access: Access): void {}
+function onAccess(operation: Operation, mask: u32, space: Space, flats: usize, size: u32, access: Access): void {
+  if (worker.tapsAccesses) tapAccess(operation.address, mask, space, flats, size, access);
+}
 
 /** `high` is the plane with the high words of the addresses. */
 export function onWarpAccess(

@@ -11,8 +11,11 @@ import {
   volume,
 } from "@ptxkit/backend";
 import type { CheckedFunction } from "@ptxkit/parser";
+import { Stepper } from "./debug/stepper.ts";
 import type { LoadedModule } from "./lowering/kernel-scope.ts";
 import type { ModuleSettings } from "./module.ts";
+import { AccessTap } from "./profile/access-tap.ts";
+import { Profiler } from "./profile/profiler.ts";
 import { buildProgram, type Program } from "./program/program.ts";
 import { unsupportedError } from "./reports/gaps.ts";
 import { EmulatedLaunch } from "./runtime/launch.ts";
@@ -48,7 +51,7 @@ export class EmulatedKernel implements BackendKernel {
   }
 
   /** A launch that has not started. */
-  prepare(request: LaunchRequest, observers: readonly Observer[] = []): EmulatedLaunch {
+  prepare(request: LaunchRequest, observers: readonly Observer[] = this.profiling(request)): EmulatedLaunch {
     const program = this.program(observers.length > 0);
     if (program.gaps.length > 0) throw unsupportedError(program.kernel, program.gaps);
     return new EmulatedLaunch(this.settings.machine, program, request, observers);
@@ -65,6 +68,25 @@ export class EmulatedKernel implements BackendKernel {
     queue.drain();
     runToEnd(launch);
     return launch;
+  }
+
+  startStepped(request: LaunchRequest): Stepper {
+    const tap = new AccessTap();
+    const profiler = this.profilerFor(request, tap);
+    const launch = this.prepare(request, profiler ? [tap, profiler] : [tap]);
+    this.settings.queue.drain();
+    return new Stepper(launch, tap, profiler);
+  }
+
+  private profiling(request: LaunchRequest): Observer[] {
+    if (!request.profile) return [];
+    const tap = new AccessTap();
+    return [tap, this.profilerFor(request, tap) as Profiler];
+  }
+
+  private profilerFor({ profile }: LaunchRequest, tap: AccessTap): Profiler | undefined {
+    if (!profile) return undefined;
+    return new Profiler(tap, profile === true ? [this.loaded.model] : profile, this.attributes);
   }
 
   private findAttributes(): KernelAttributes {

@@ -14,8 +14,8 @@ export interface LaunchConfig {
   readonly cooperative?: boolean;
   /** Queues the launch there and returns at once. */
   readonly stream?: CudaStream;
-  /** Counts instructions and memory traffic. Only the emulator can. */
-  readonly profile?: boolean;
+  /** Counts instructions and memory traffic. Only the emulator can. A list names the device models to count for. */
+  readonly profile?: boolean | readonly string[];
 }
 
 export interface AsyncLaunchConfig extends LaunchConfig {

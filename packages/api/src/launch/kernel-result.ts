@@ -70,7 +70,12 @@ export class KernelResult<Result = ArrayArgument> {
 
   /** Present after `profile: true`. */
   get profile(): LaunchProfile | undefined {
-    return this.#wait().profile;
+    return this.profiles[0];
+  }
+
+  /** One for each device model that `profile` named. */
+  get profiles(): readonly LaunchProfile[] {
+    return this.#wait().profiles ?? [];
   }
 
   #wait(): BackendLaunch {

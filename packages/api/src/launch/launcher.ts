@@ -3,8 +3,11 @@ import {
   type BackendLaunch,
   type BackendStream,
   CudaException,
+  deviceModel,
   formatDim3,
+  invalidValue,
   type LaunchRequest,
+  type SteppedLaunch,
 } from "@ptxkit/backend";
 import type { Argument } from "../arguments/kernel-argument.ts";
 import type { ArgumentPacker, Arguments, PackedArguments } from "../arguments/packer.ts";
@@ -21,6 +24,13 @@ const NO_ARGUMENTS: readonly Argument[] = [];
 /** A copy, so that a caller can reuse the list. */
 function listOfArguments(args: Arguments): readonly Argument[] {
   return Array.isArray(args) ? args.slice() : NO_ARGUMENTS;
+}
+
+function checkProfile(profile: LaunchConfig["profile"]): LaunchRequest["profile"] {
+  if (!Array.isArray(profile)) return checkFlag(profile, "profile");
+  if (profile.length === 0)
+    throw invalidValue('profile must be true, or name device models such as ["sm_10", "sm_90"]');
+  return profile.map(deviceModel);
 }
 
 /** Settles as `finished` does, or sooner with the signal's reason. */
@@ -103,6 +113,17 @@ export class Launcher {
     }
   }
 
+  /** Uploads the arguments, and stops before the first instruction. Their memory lasts as long as the context. */
+  startStepped(config: LaunchConfig, args: Arguments): SteppedLaunch {
+    if (!this.#kernel.startStepped) {
+      throw new CudaException("CUDA_ERROR_NOT_SUPPORTED", 'stepping needs backend: "emulator"; on a GPU, use cuda-gdb');
+    }
+    const packed = this.#packer.pack(args);
+    const request = this.request(config, packed, false);
+    this.#upload(packed, undefined);
+    return this.#kernel.startStepped(request);
+  }
+
   /** Checks the config, and makes the backend's request of it. */
   request(config: AsyncLaunchConfig, packed: PackedArguments, timed: boolean): LaunchRequest {
     const rules = this.#rules;
@@ -112,7 +133,7 @@ export class Launcher {
     const cluster = rules.cluster(config.cluster, grid);
     const cooperative = checkFlag(config.cooperative, "cooperative");
     if (cooperative) rules.checkCooperative(grid, block, sharedBytes);
-    const profile = checkFlag(config.profile, "profile");
+    const profile = checkProfile(config.profile);
     if (profile && this.#core.backend.name !== "emulator") {
       throw new CudaException(
         "CUDA_ERROR_NOT_SUPPORTED",
@@ -125,8 +146,12 @@ export class Launcher {
   }
 
   #start(request: LaunchRequest, packed: PackedArguments, stream: BackendStream | undefined): BackendLaunch {
-    packed.transfers?.upload(stream, (address, place) => this.#packer.writeAddress(address, place, packed));
+    this.#upload(packed, stream);
     return this.#kernel.launch(request, stream);
+  }
+
+  #upload(packed: PackedArguments, stream: BackendStream | undefined): void {
+    packed.transfers?.upload(stream, (address, place) => this.#packer.writeAddress(address, place, packed));
   }
 
   /** Starts only once the kernel has succeeded, so that a failed or aborted launch leaves the arrays as they were. */

@@ -5,6 +5,7 @@ export * from "./asynchrony.ts";
 export * from "./floats.ts";
 export * from "./images.ts";
 export * from "./memory.ts";
+export * from "./profile.ts";
 export * from "./records.ts";
 export * from "./scheduling.ts";
 export * from "./warp.ts";

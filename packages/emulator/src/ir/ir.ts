@@ -1,7 +1,7 @@
 // The IR that both engines run. Its only kind of value is the 32-bit word: a 64-bit value is two of them,
 // a predicate is all ones or all zeros, and a narrower value has unspecified upper bits.
 
-import type { CheckedFunction, Instruction, Register } from "@ptxkit/parser";
+import type { CheckedFunction, Instruction, Register, Variable } from "@ptxkit/parser";
 import { control } from "../primitives/control.ts";
 import type { Primitive } from "../primitives/define.ts";
 
@@ -71,6 +71,8 @@ export interface IrFunction {
   readonly words: readonly VariableWord[];
   /** The words of each PTX register in use, element after element. */
   readonly registers: ReadonlyMap<Register, readonly VariableWord[]>;
+  /** The word that holds the address of each variable on the stack. */
+  readonly stackAddresses: ReadonlyMap<Variable, VariableWord>;
 }
 
 export function constant(bits: number): ConstantWord {

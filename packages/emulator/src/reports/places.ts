@@ -1,10 +1,9 @@
 // Where in the grid and in the text something happened, as data and in words.
 
-import { formatDim3 } from "@ptxkit/backend";
+import { coordinatesOf, formatDim3 } from "@ptxkit/backend";
 import type { Diagnostic, Dim3, Position, SourcePosition } from "@ptxkit/parser";
 import { Block, Launch, Operation, WARP_SIZE, Warp } from "../abi/index.ts";
 import type { Site } from "../program/encode.ts";
-import { coordinatesOf } from "../runtime/cluster.ts";
 import { getDim3, type LaunchState } from "../runtime/launch-state.ts";
 
 export interface Place extends Position {
@@ -20,10 +19,6 @@ export function siteOfOperation({ heap, program }: LaunchState, operation: numbe
 
 export function siteAt(state: LaunchState, pc: number): Site {
   return siteOfOperation(state, state.heap.get(state.launch, Launch.code) + pc);
-}
-
-export function lowestLane(mask: number): number {
-  return 31 - Math.clz32(mask & -mask);
 }
 
 /** A lane of the warp and block whose records are at these addresses. */

@@ -1,6 +1,6 @@
 // Launches that would never end: who waits where.
 
-import { type CudaException, formatDim3 } from "@ptxkit/backend";
+import { type CudaException, formatDim3, lowestLane } from "@ptxkit/backend";
 import { Barrier, Block, Path, PathState, WARP_SIZE, Warp, WarpState, Worker } from "../abi/index.ts";
 import { isLockstep } from "../lowering/instructions/synchronization.ts";
 import { spell } from "../lowering/lower-function.ts";
@@ -8,7 +8,7 @@ import type { Site } from "../program/encode.ts";
 import type { ResidentBlock } from "../runtime/cluster.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import { errorAt } from "./faults.ts";
-import { describeLine, lowestLane, type Place, placeOf, siteAt } from "./places.ts";
+import { describeLine, type Place, placeOf, siteAt } from "./places.ts";
 
 const LISTED_WAITS = 12;
 

@@ -1,5 +1,4 @@
-import { volume } from "@ptxkit/backend";
-import type { Dim3 } from "@ptxkit/parser";
+import { coordinatesOf, volume } from "@ptxkit/backend";
 import { Block, Region, WARP_SIZE, Warp, WINDOW_START } from "../abi/index.ts";
 import type { Span } from "./heap.ts";
 import { type LaunchState, setDim3 } from "./launch-state.ts";
@@ -11,12 +10,6 @@ export interface ResidentBlock {
   readonly cluster: Cluster;
   /** The warp instructions that it has run. */
   steps: number;
-}
-
-/** The coordinates of item number `index`, x fastest. */
-export function coordinatesOf(index: number, size: Dim3): Dim3 {
-  const row = Math.floor(index / size.x);
-  return { x: index % size.x, y: row % size.y, z: Math.floor(row / size.y) };
 }
 
 /** Memory for the blocks that run together: one, unless the launch has clusters. It serves cluster after cluster. */

@@ -1,7 +1,7 @@
 // The one order across blocks: ascending, each to its end; another starts only when all resident ones spin.
 
 import { computeOccupancy, volume } from "@ptxkit/backend";
-import { Status, Worker } from "../abi/index.ts";
+import { type Access, type Space, Status, Worker } from "../abi/index.ts";
 import { special } from "../primitives/special.ts";
 import { faultError } from "../reports/faults.ts";
 import { deadlockError, timeoutError } from "../reports/stalls.ts";
@@ -18,10 +18,14 @@ export const DEFAULT_MAX_STEPS = 500_000_000;
 /** Runs the blocks of a launch on the interpreter, a slice at a time. */
 export class Grid implements HostCalls {
   blocksDone = 0;
+  /** The warp instructions of all blocks so far. */
+  steps = 0;
+  /** Whether the last slice ended just before an instruction, rather than between blocks. */
+  isPaused = false;
   private readonly clusterCount: number;
   private readonly maxSteps: number;
   private readonly readsClock: boolean;
-  private readonly residents: ResidentBlock[] = [];
+  readonly residents: ResidentBlock[] = [];
   private readonly spare: Cluster[] = [];
   private readonly stalls: StallDetector;
   private clustersStarted = 0;
@@ -31,23 +35,27 @@ export class Grid implements HostCalls {
   private systemCalls?: SystemCalls;
   private hostError: unknown;
 
-  constructor(private readonly state: LaunchState) {
+  constructor(readonly state: LaunchState) {
     this.clusterCount = volume(state.clusterGrid);
     this.maxSteps = state.machine.options.maxSteps ?? DEFAULT_MAX_STEPS;
     this.readsClock = state.program.primitives.has(special.readClock);
     this.stalls = new StallDetector(state.heap);
   }
 
-  /** Runs about `fuel` warp instructions, or until an observer pauses. True at the end; a fault is thrown. */
+  /**
+   * Runs about `fuel` warp instructions, or until an observer pauses; with none, up to the next instruction.
+   * True at the end; a fault is thrown.
+   */
   advance(fuel: number): boolean {
     const { state, residents } = this;
     state.machine.host = this;
     state.attach();
-    for (let left = fuel; left > 0; ) {
+    for (let left = fuel; left > 0 || (fuel === 0 && !this.isPaused); ) {
       if (this.turn === residents.length) this.endSweep();
       const block = residents[this.turn];
       const before = block.steps;
-      const status = this.run(block, Math.min(left, this.maxSteps - before));
+      const status = this.run(block, Math.min(Math.max(left, 0), this.maxSteps - before));
+      this.isPaused = status === Status.paused;
       left -= Math.max(1, block.steps - before);
 
       if (status === Status.faulted) throw this.hostError ?? faultError(state);
@@ -81,6 +89,10 @@ export class Grid implements HostCalls {
     }
   }
 
+  tapAccess(operation: number, mask: number, space: Space, flats: number, size: number, access: Access): void {
+    this.state.accessTap?.report(operation, mask, space, flats, size, access);
+  }
+
   private run(block: ResidentBlock, fuel: number): Status {
     const { heap, worker, interpreter, machine } = this.state;
     heap.set(worker, Worker.fuel, fuel);
@@ -88,6 +100,7 @@ export class Grid implements HostCalls {
     const status = interpreter.runBlock(block.address);
     const left = heap.get(worker, Worker.fuel) | 0;
     block.steps += fuel - left;
+    this.steps += fuel - left;
     if (this.readsClock) machine.clock = Number(heap.getWide(worker, Worker.clockAtPause)) - left;
     return status;
   }

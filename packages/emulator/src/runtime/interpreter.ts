@@ -3,7 +3,7 @@
 import { fused } from "../../generated/fused.ts";
 import { observed } from "../../generated/observed.ts";
 import { portable } from "../../generated/portable.ts";
-import type { Space, Status } from "../abi/index.ts";
+import type { Access, Space, Status } from "../abi/index.ts";
 
 /** The exports of assembly/index.ts. */
 export interface Interpreter {
@@ -22,6 +22,7 @@ export interface HostCalls {
   growStack(bytes: number): boolean;
   growLocalMemory(bytes: number): boolean;
   callSystem(operation: number, mask: number): boolean;
+  tapAccess(operation: number, mask: number, space: Space, flats: number, size: number, access: Access): void;
 }
 
 const BINARIES = { fused, portable, observed };

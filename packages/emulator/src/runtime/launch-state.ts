@@ -6,6 +6,7 @@ import { AllocationKind, Block, Launch, PLANE_BYTES, WARP_SIZE, Warp, Worker } f
 import { isLockstep } from "../lowering/instructions/synchronization.ts";
 import { sharedWindowBytes } from "../lowering/windows.ts";
 import { pointers } from "../primitives/memory.ts";
+import type { AccessTap } from "../profile/access-tap.ts";
 import type { Program } from "../program/program.ts";
 import type { TaggedAllocation } from "./allocations.ts";
 import type { Heap, Span } from "./heap.ts";
@@ -76,6 +77,8 @@ export class LaunchState {
   /** The addresses of the Launch and Worker records. */
   launch = 0;
   worker = 0;
+  /** Set while the profiler or the debugger listens. */
+  accessTap?: AccessTap;
 
   private readonly spans = new Set<Span>();
   private parameters?: TaggedAllocation;

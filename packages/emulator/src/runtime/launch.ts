@@ -1,5 +1,6 @@
-import { type BackendLaunch, type LaunchRequest, volume } from "@ptxkit/backend";
+import { type BackendLaunch, type LaunchProfile, type LaunchRequest, volume } from "@ptxkit/backend";
 import type { Diagnostic } from "@ptxkit/parser";
+import { Profiler } from "../profile/profiler.ts";
 import type { Program } from "../program/program.ts";
 import { Grid } from "./grid.ts";
 import { LaunchState } from "./launch-state.ts";
@@ -24,10 +25,20 @@ export class EmulatedLaunch implements BackendLaunch, Work {
     private readonly observers: readonly Observer[],
   ) {}
 
+  get profiles(): readonly LaunchProfile[] | undefined {
+    return this.observers.find((observer) => observer instanceof Profiler)?.profiles;
+  }
+
+  /** Takes the launch's memory, and runs nothing yet. */
+  begin(): Grid {
+    this.grid ??= this.start();
+    return this.grid;
+  }
+
   advance(fuel: number): boolean {
     if (this.cancelled) return true;
     const started = performance.now();
-    this.grid ??= this.start();
+    this.grid = this.begin();
     const before = this.grid.blocksDone;
     const finished = this.advanceGrid(this.grid, fuel);
     this.wallTimeMs += performance.now() - started;

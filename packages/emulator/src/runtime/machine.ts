@@ -43,6 +43,8 @@ export class Machine {
       growStack: (bytes) => host().growStack(bytes >>> 0),
       growLocalMemory: (bytes) => host().growLocalMemory(bytes >>> 0),
       callSystem: (operation, mask) => host().callSystem(operation >>> 0, mask >>> 0),
+      tapAccess: (operation, mask, space, flats, size, access) =>
+        host().tapAccess(operation >>> 0, mask, space, flats >>> 0, size, access),
     };
   }
 }

@@ -21,7 +21,7 @@ interface Task {
 }
 
 /** Short enough to keep an event loop turning, and to let V8 swap in optimised code. */
-const SLICE_FUEL = 50_000;
+export const SLICE_FUEL = 50_000;
 /** How long the work that promises wait for may hold the event loop. It cannot change the order of that work. */
 const TURN_MS = 4;
 

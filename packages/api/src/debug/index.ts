@@ -1,0 +1,13 @@
+export type {
+  BarrierSnapshot,
+  LaunchProfile,
+  MemorySpace,
+  MemoryVariable,
+  ProfileCounter,
+  ProfileCounters,
+} from "@ptxkit/backend";
+export { costOfAccess } from "./costs.ts";
+export { type DebugOptions, debugKernel } from "./debug-kernel.ts";
+export { DebugSession } from "./session.ts";
+export type * from "./types.ts";
+export { formatMemory } from "./values.ts";

@@ -161,7 +161,7 @@ int cuModuleGetFunction(Function **function, Module *module, const char *name) {
 // Every variable but "missing" is the same 64 bytes.
 int cuModuleGetGlobal_v2(void **address, size_t *size, Module *module, const char *name) {
   ENTER;
-  return strcmp(name, "missing") ? (*address = module->variable, *size = sizeof module->variable, 0) : NOT_FOUND;
+  return strcmp(name, "missing") ? (*address = module->variable, size && (*size = sizeof module->variable), 0) : NOT_FOUND;
 }
 int cuFuncGetName(const char **name, Function *function) { return *name = function->name, 0; }
 // A kernel whose parameters are not known from its text takes a u32 and a u64.

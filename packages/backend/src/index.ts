@@ -4,6 +4,7 @@ export * from "./dim3.ts";
 export * from "./error-codes.ts";
 export * from "./errors.ts";
 export * from "./lanes.ts";
+export * from "./image-formats.ts";
 export * from "./layout.ts";
 export * from "./occupancy.ts";
 export * from "./options.ts";

@@ -46,7 +46,7 @@ export function findReference(module: bigint, name: string, isSurface: boolean):
   return succeedsUnless("CUDA_ERROR_NOT_FOUND", find, reference, module, name) ? reference[0] : undefined;
 }
 
-export function setSampling(reference: bigint, sampling: Sampling, normalizedRead: boolean): void {
+function setSampling(reference: bigint, sampling: Sampling, normalizedRead: boolean): void {
   for (const [axis, mode] of sampling.addressModes.entries()) {
     cu.cuTexRefSetAddressMode(reference, axis, ADDRESS_MODES[mode]);
   }

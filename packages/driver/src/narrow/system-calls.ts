@@ -230,7 +230,11 @@ export function needsHeap(callee: CheckedFunction): boolean {
   return standsIn(callee) && (callee.name === "malloc" || callee.name === "free");
 }
 
+/** A word that is no mnemonic, directive or system call, and has no prefix yet. */
+const LOCAL_NAME = /(?<![.\w])(?!(?:bra|call|ret|vprintf)\b)[a-z]\w*(?![.\w])/g;
+
 /** The PTX that replaces a system call's declaration. It defines the function `PREFIX + name`. */
 export function standIn(name: string, context: SystemCallContext): string {
-  return oneLine(STAND_INS.get(name)?.(context) ?? "");
+  // The driver's compiler can crash on a module whose names these hide.
+  return oneLine(STAND_INS.get(name)?.(context) ?? "").replace(LOCAL_NAME, `${PREFIX}$&_`);
 }

@@ -16,7 +16,8 @@ import {
   type Statement,
   type Variable,
 } from "@ptxkit/parser";
-import { editModule, type Meanings, PREFIX, print, spelt, variablesOf } from "../editing.ts";
+import { editModule, instructionsOf, type Meanings, PREFIX, print, spelt, variablesOf } from "../editing.ts";
+import { type Query, queryOf } from "./queries.ts";
 
 /** Each source is a module's variable, or a parameter of `owner` that holds an image's handle. */
 export interface Pairing {
@@ -25,6 +26,12 @@ export interface Pairing {
   readonly owner: CheckedFunction;
   readonly image: Variable;
   readonly sampler?: Variable;
+  /** Each is read from a `.const` variable, which the host fills in. */
+  readonly queries: Set<Query>;
+}
+
+export function answerName({ reference }: Pairing, query: Query): string {
+  return `${reference}_${query}`;
 }
 
 const isOpaque = (type: string): boolean => PTX_TYPES[type as keyof typeof PTX_TYPES]?.kind === "opaque";
@@ -33,7 +40,8 @@ export function needsPairing(module: CheckedModule): boolean {
   return (
     module.target.texmodeIndependent ||
     variablesOf(module).some(({ type, members }) => type === "samplerref" || members) ||
-    module.functions.some(({ parameters }) => parameters.some(({ type }) => isOpaque(type)))
+    module.functions.some(({ parameters }) => parameters.some(({ type }) => isOpaque(type))) ||
+    instructionsOf(module).some(queryOf)
   );
 }
 
@@ -53,7 +61,8 @@ function createTracer(owner: CheckedFunction): (handle: RegisterOperand | Variab
       const writer = writers.get(from.register);
       const source = writer?.opcode === "mov" || writer?.opcode === "ld" ? writer.operands[1] : undefined;
       if (source?.kind === "register") from = source;
-      else if (source?.kind === "symbol" && source.symbol.kind === "variable") from = source.symbol;
+      else if (source?.kind === "symbol" && source.symbol.kind === "variable" && isOpaque(source.symbol.type))
+        from = source.symbol;
       else if (source?.kind === "address" && source.base?.kind === "variable" && source.byteOffset === 0n) {
         return owner.isEntry && owner.parameters.includes(source.base) ? source.base : undefined;
       }
@@ -82,11 +91,14 @@ function findPairings(module: CheckedModule): Map<Instruction, Pairing> {
       if (!operand || !/^(tex|tld4|txq|su)/.test(instruction.opcode)) continue;
       const [image, sampler] = [trace(operand.image), operand.sampler && trace(operand.sampler)];
       if (operand.sampler && !(image && sampler)) throw untraceable(module, instruction);
-      // Any other register holds an object, which the driver understands.
-      if (!image) continue;
+      const query = queryOf(instruction);
+      // Anything else is an object, which the driver understands.
+      if (!image || !(sampler || query || isOpaque(image.type))) continue;
       const bySampler = known.get(image) ?? new Map<Variable | undefined, Pairing>();
       const type = instruction.opcode.startsWith("su") ? "surfref" : "texref";
-      const pairing = bySampler.get(sampler) ?? { reference: `${PREFIX}image${count++}`, type, owner, image, sampler };
+      let pairing = bySampler.get(sampler);
+      pairing ??= { reference: `${PREFIX}image${count++}`, type, owner, image, sampler, queries: new Set() };
+      if (query) pairing.queries.add(query);
       known.set(image, bySampler.set(sampler, pairing));
       uses.set(instruction, pairing);
     }
@@ -94,11 +106,12 @@ function findPairings(module: CheckedModule): Map<Instruction, Pairing> {
   return uses;
 }
 
-function rewriteUse(node: InstructionNode, instruction: Instruction, { reference, image, sampler }: Pairing): string {
-  if (instruction.modifiers.includes("force_unnormalized_coords")) {
-    // A unified reference has no such field to ask for.
-    const value = spelt(String(image.members?.get("force_unnormalized_coords") ?? 0));
-    return print(node, { opcode: "mov", modifiers: ["b32"], operands: [node.operands[0], value] });
+function rewriteUse(node: InstructionNode, instruction: Instruction, pairing: Pairing): string {
+  const { reference, sampler } = pairing;
+  const query = queryOf(instruction);
+  if (query) {
+    const operands = [node.operands[0], spelt(`[${answerName(pairing, query)}]`)];
+    return print(node, { opcode: "ld", modifiers: ["const", "b32"], operands });
   }
   const operands = node.operands.map((operand, index) => {
     if (instruction.operands[index].kind !== "image") return operand;
@@ -120,7 +133,10 @@ function rewriteDeclaration(node: DeclarationNode): string | undefined {
 export function pairReferences(module: CheckedModule): { text: string; pairings: Pairing[] } {
   const uses = findPairings(module);
   const pairings = [...new Set(uses.values())];
-  const declarations = pairings.map(({ type, reference }) => `.global .${type} ${reference}; `).join("");
+  const declarations = pairings.flatMap((pairing) => [
+    `.global .${pairing.type} ${pairing.reference}; `,
+    ...Array.from(pairing.queries, (query) => `.const .b32 ${answerName(pairing, query)}; `),
+  ]);
 
   function edit(statement: Statement, meanings: Meanings): string | undefined {
     if (statement.kind === "declaration") return rewriteDeclaration(statement);
@@ -133,5 +149,5 @@ export function pairReferences(module: CheckedModule): { text: string; pairings:
     const values = statement.values.filter((value) => value.kind !== "name" || value.name !== "texmode_independent");
     return print(statement, { values });
   }
-  return { text: editModule(module, edit, declarations), pairings };
+  return { text: editModule(module, edit, declarations.join("")), pairings };
 }

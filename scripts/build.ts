@@ -27,6 +27,8 @@ async function writeSchema(): Promise<void> {
 
 async function buildPackage(hash: string): Promise<void> {
   const library = LIBRARY_ENTRIES.filter(({ source }) => existsSync(join(ROOT, source)));
+  const { writeBuilderTypes } = await import("../packages/parser/build/write-builder-types.ts");
+  writeBuilderTypes();
   rmSync(DIST, { recursive: true, force: true });
   mkdirSync(DIST);
   await Promise.all([bundleForNode(library), bundleCommand(hash), bundleForBrowser(library), writeSchema()]);

@@ -18,6 +18,7 @@ export const COMMANDS: readonly CommandEntry[] = [
     summary: "list the kernels of a module, and their needs",
     load: () => import("./commands/inspect.ts"),
   },
+  { name: "fmt", summary: "lay out PTX in one style", load: () => import("./commands/fmt.ts") },
   { name: "compile", summary: "compile CUDA C++ to PTX", load: () => import("./commands/compile.ts") },
   { name: "diff", summary: "compare two backends or device models", load: () => import("./commands/diff.ts") },
   { name: "devices", summary: "list the GPUs and their limits", load: () => import("./commands/devices.ts") },

@@ -4,7 +4,7 @@ import { type Form, formsOf } from "./table/form.ts";
 import { FAMILIES, formsOfOpcode } from "./table/index.ts";
 import { fitsSlots } from "./table/match.ts";
 import { lowestHeader, sampleModule, samplesOf, spellingsOf } from "./table/samples.ts";
-import { SPECIAL_REGISTERS } from "./table/special-registers.ts";
+import { specialRegisterNamed } from "./table/special-registers.ts";
 import { architectureNamed, formatVersion } from "./table/targets.ts";
 
 export interface InstructionInfo {
@@ -66,7 +66,7 @@ function describeForm(form: Form): FormInfo {
 /** One sentence on a mnemonic such as `add.f32`, or on a special register such as `%tid.x`. */
 export function summaryOf(word: string): string | undefined {
   const [first, ...tokens] = word.split(".");
-  if (first.startsWith("%")) return SPECIAL_REGISTERS.get(first.slice(1))?.summary;
+  if (first.startsWith("%")) return specialRegisterNamed(first)?.summary;
   const forms = formsOfOpcode(first);
   const isNamed = (form: Form): boolean => `${word}.`.startsWith(`${form.name}.`);
   return (forms.find((form) => fitsSlots(form, tokens)) ?? forms.findLast(isNamed) ?? forms[0])?.summary;

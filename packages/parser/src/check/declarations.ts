@@ -1,7 +1,7 @@
 import type { Parameter, Register, Variable } from "../checked.ts";
 import { PTX_LIMITS } from "../limits.ts";
 import type { DeclarationNode, Declarator } from "../syntax/tree.ts";
-import { SPECIAL_REGISTERS } from "../table/special-registers.ts";
+import { specialRegisterNamed } from "../table/special-registers.ts";
 import { PTX_TYPES, type PtxType, type StateSpace } from "../types.ts";
 import { evaluateInteger } from "./constants.ts";
 import type { Context } from "./context.ts";
@@ -96,7 +96,7 @@ function declareOne(context: Context, storage: Storage, node: Declarator, site: 
 
 function define(context: Context, declared: Parameter, node: Declarator, site: Site): Parameter {
   const isPlaceholder = node.name === "_" && site.endsWith("parameter");
-  if (site === "module" && node.name[0] === "%" && SPECIAL_REGISTERS.has(node.name.slice(1))) {
+  if (site === "module" && specialRegisterNamed(node.name)) {
     fail("duplicate", `${node.name} is a special register`, node);
   }
   const earlier = context.scope.own(node.name);

@@ -4,7 +4,7 @@ import type { Operand, Register, RegisterOperand, SpecialOperand, SymbolOperand 
 import { printExpression } from "../syntax/print.ts";
 import type { Expression, NameNode } from "../syntax/tree.ts";
 import type { OperandRule } from "../table/match.ts";
-import { SPECIAL_REGISTERS, type SpecialRegister } from "../table/special-registers.ts";
+import { type SpecialRegister, specialRegisterNamed } from "../table/special-registers.ts";
 import { PTX_TYPES, type PtxType, type TypeInfo, type TypeKind } from "../types.ts";
 import { constantBits, evaluateInteger, WARP_SIZE_NAME } from "./constants.ts";
 import type { Context } from "./context.ts";
@@ -82,7 +82,7 @@ function checkName(context: Context, node: NameNode, rule: ValueRule): Operand {
   if (node.name === "_") {
     return rule.sinkable ? { kind: "sink", type: rule.type } : fail("operand", "the sink _ cannot stand here", node);
   }
-  const special = entity ? undefined : specialNamed(node);
+  const special = entity ? undefined : specialRegisterNamed(node.name);
   if (!special) return checkSymbol(context, context.resolve(node), node, rule);
   if (special.isVector !== true ? node.suffix !== undefined : !COMPONENTS.has(node.suffix ?? "")) {
     fail(
@@ -92,10 +92,6 @@ function checkName(context: Context, node: NameNode, rule: ValueRule): Operand {
     );
   }
   return checkSpecial(context, special, node, rule, COMPONENTS.get(node.suffix ?? "") ?? 0);
-}
-
-function specialNamed({ name }: NameNode): SpecialRegister | undefined {
-  return name[0] === "%" ? SPECIAL_REGISTERS.get(name.slice(1)) : undefined;
 }
 
 function checkRegister(context: Context, register: Register, node: NameNode, rule: ValueRule): RegisterOperand {
@@ -223,7 +219,7 @@ export function checkVector(
       checkRegisterType(context, entity, node, rule);
       return Array.from({ length: entity.vectorLength }, (_, element) => registerOperand(entity, rule.type, element));
     }
-    const special = entity ? undefined : specialNamed(node);
+    const special = entity ? undefined : specialRegisterNamed(node.name);
     if (special?.isVector && rule.mayBrace) {
       expectLength(4);
       return [0, 1, 2, 3].map((element) => checkSpecial(context, special, node, rule, element));

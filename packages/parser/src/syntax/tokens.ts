@@ -8,10 +8,11 @@ const sign = (name: string, text: string, ...categories: TokenType[]): TokenType
   token(name, `'${text}'`, text, ...categories);
 
 export const IDENTIFIER = /[a-zA-Z][\w$]*|[_$%][\w$]+|_/;
+export const MODIFIER = /\.\w+(?:::\w+)*/;
 
 /** Any word after a dot. The lexer finds `Modifier`s, and `tokenize` picks the directives out of them. */
 export const Dotted = category("Dotted", "a modifier");
-export const Modifier = token("Modifier", "a modifier", /\.\w+(?:::\w+)*/, Dotted);
+export const Modifier = token("Modifier", "a modifier", MODIFIER, Dotted);
 export const FunctionKeyword = category("FunctionKeyword", ".entry or .func", Dotted);
 export const HeaderDirective = category("HeaderDirective", "a directive", Dotted);
 export const TuningDirective = category("TuningDirective", "a directive", Dotted);

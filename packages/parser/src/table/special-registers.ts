@@ -70,3 +70,7 @@ export const SPECIAL_REGISTERS: ReadonlyMap<string, SpecialRegister> = new Map(
     ]),
   }),
 );
+
+export function specialRegisterNamed(name: string): SpecialRegister | undefined {
+  return name[0] === "%" ? SPECIAL_REGISTERS.get(name.slice(1)) : undefined;
+}

@@ -38,7 +38,7 @@ export function decodePtx(input: string | Uint8Array): string {
   const binary = SIGNATURES.find(([signature]) => head.startsWith(signature));
   if (binary) throw new PtxInputError(`this is ${binary[1]}`);
 
-  const decoded = isText ? input : new TextDecoder(encodingOf(input)).decode(input);
+  const decoded = isText ? input : decodeBytes(input);
   const text = withoutTerminators(decoded.replace(/^\uFEFF+/, "").replace(/\r+\n?/g, normalizeLineEnd));
   if (text.includes("\0")) {
     const hint = isText ? "; if it is UTF-16, pass the file's bytes rather than a string" : "";
@@ -60,6 +60,16 @@ export function asciiPtx(text: string): string {
 /** CRLF, even doubled by a second conversion, is one line end; each lone CR is one too. */
 function normalizeLineEnd(run: string): string {
   return run.endsWith("\n") ? "\n" : "\n".repeat(run.length);
+}
+
+function decodeBytes(bytes: Uint8Array): string {
+  const encoding = encodingOf(bytes);
+  try {
+    return new TextDecoder(encoding, { fatal: encoding === "utf-8" }).decode(bytes);
+  } catch {
+    // Older Windows editors save accents in one byte each.
+    return new TextDecoder("windows-1252").decode(bytes);
+  }
 }
 
 function encodingOf(bytes: Uint8Array): string {

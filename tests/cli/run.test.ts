@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { project, ROOT } from "./helpers.ts";
+import { BIN, project, ROOT } from "./helpers.ts";
 
 const SAXPY = "run saxpy.ptx --grid 1 --block 32 --arg 3 --arg 2";
 const INLINE = `${SAXPY} --arg in:f32:[1,2,3] --arg inout:f32:[10,20,30.5]`;
@@ -10,6 +11,18 @@ const INLINE = `${SAXPY} --arg in:f32:[1,2,3] --arg inout:f32:[10,20,30.5]`;
 test("run prints its outputs", () => {
   const { status, stdout, stderr } = project().ptxkit(INLINE);
   assert.equal([status, stdout, stderr], [0, "arg3 f32[3]: 12, 24, 36.5\n", ""]);
+});
+
+test("a later run takes the code cache that an earlier one left", () => {
+  const { folder } = project();
+  // A copy of the build, as other tests write to the original's cache at the same time.
+  cpSync(dirname(BIN), join(folder, "dist"), { recursive: true, filter: (path) => !path.endsWith(".code-cache") });
+  const cache = join(folder, "dist/.code-cache");
+  const runAndIdentifyCache = () => {
+    execFileSync(process.execPath, [join("dist", basename(BIN)), ...INLINE.split(" ")], { cwd: folder, env: {} });
+    return readdirSync(cache).map((name) => statSync(join(cache, name)).mtimeMs);
+  };
+  assert.equal(runAndIdentifyCache(), runAndIdentifyCache());
 });
 
 test("run --json keeps what plain JSON would lose", () => {

@@ -11,13 +11,6 @@ import { Script } from "node:vm";
 /** Set by the build. V8 itself tells sources apart only by their length. */
 declare const BUNDLE_HASH: string;
 
-/**
- * V8 optimises a Wasm function after about this many bytes of it have run, and a process cannot exit while it does.
- * The interpreter's loop is so large that a few instructions use up the default; the other lasts about a millisecond.
- */
-const DEFAULT_TIERING_BUDGET = 1_800_000;
-const TIERING_BUDGET = 200_000_000;
-
 const bundle = join(__dirname, "commands.cjs");
 const command = /^[a-z][a-z-]{0,15}$/.exec(process.argv[2] ?? "")?.[0] ?? "other";
 const cacheFile = join(__dirname, ".code-cache", `${command}-${BUNDLE_HASH}-${process.version}-${process.arch}`);
@@ -33,9 +26,6 @@ function readCache(): Buffer | undefined {
 
 /** At exit, so that it holds every function that ran. In one step, as V8 does not notice a torn cache. */
 function writeCache(script: Script): void {
-  // V8 takes a cache only under the flags that it was made with. Before Node 22 the emulator sets one too.
-  setFlagsFromString(`--wasm-tiering-budget=${DEFAULT_TIERING_BUDGET}`);
-  if (Number.parseInt(process.versions.node, 10) < 22) setFlagsFromString("--no-experimental-wasm-relaxed-simd");
   try {
     mkdirSync(dirname(cacheFile), { recursive: true });
     writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData());
@@ -45,12 +35,23 @@ function writeCache(script: Script): void {
   }
 }
 
+/** V8 takes a cache only under the flags that it was made with, so all are set before it is read. */
+function setFlags(): void {
+  // Once a flag has changed, Node compiles its own modules without their cache. So the largest comes first.
+  require("node:child_process");
+  // A process cannot exit while V8 optimises the interpreter's loop, which by default it starts on after a few
+  // instructions. This puts that off by about a millisecond.
+  setFlagsFromString("--wasm-tiering-budget=200000000");
+  // The emulator would set this one later.
+  if (Number.parseInt(process.versions.node, 10) < 22) setFlagsFromString("--experimental-wasm-relaxed-simd");
+}
+
+setFlags();
 const cachedData = readCache();
 const script = new Script(readFileSync(bundle, "utf8"), { filename: bundle, cachedData });
 if (usesCache && (!cachedData || script.cachedDataRejected)) {
   process.on("exit", (status) => status === 0 && writeCache(script));
 }
-// Once a V8 flag has changed, Node compiles its own modules without their cache. So the largest comes first.
-require("node:child_process");
-setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET}`);
+// Once nothing is left to do, tearing the heap down in good order only costs time.
+process.on("beforeExit", () => process.exit());
 script.runInThisContext()(require, pathToFileURL(bundle).href);

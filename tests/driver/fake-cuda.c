@@ -87,7 +87,9 @@ int cuMemFree_v2(char *address) {
   size_t size = *(size_t *)(address - 4096);
   return wait_for_all(), used -= size, munmap(address - 4096, size + 4096);
 }
-int cuMemGetInfo_v2(size_t *left, size_t *total) { return *total = (size_t)TOTAL_MEMORY_MIB << 20, *left = *total - used, 0; }
+int cuMemGetInfo_v2(size_t *left, size_t *total) {
+  return *total = (size_t)TOTAL_MEMORY_MIB << 20, *left = *total - used, 0;
+}
 int cuMemHostAlloc(void **address, size_t size, u32 flags) { ENTER; return *address = make(size), 0; }
 int cuMemFreeHost(void *address) { ENTER; return wait_for_all(), destroy(address); }
 int cuMemGetAllocationGranularity(size_t *size, const int *properties, int option) { return *size = 2 << 20, 0; }
@@ -109,7 +111,10 @@ int cuMemSetAccess(void *address, size_t size, const int *access, size_t count) 
 }
 
 #define COPY(name) \
-  int name(void *to, const void *from, size_t size, Timeline *stream) { ENTER; return memcpy(to, from, size), queue(stream); }
+  int name(void *to, const void *from, size_t size, Timeline *stream) { \
+    ENTER; \
+    return memcpy(to, from, size), queue(stream); \
+  }
 COPY(cuMemcpyHtoDAsync_v2)
 COPY(cuMemcpyDtoHAsync_v2)
 COPY(cuMemcpyDtoDAsync_v2)
@@ -161,7 +166,8 @@ int cuModuleGetFunction(Function **function, Module *module, const char *name) {
 // Every variable but "missing" is the same 64 bytes.
 int cuModuleGetGlobal_v2(void **address, size_t *size, Module *module, const char *name) {
   ENTER;
-  return strcmp(name, "missing") ? (*address = module->variable, size && (*size = sizeof module->variable), 0) : NOT_FOUND;
+  if (size) *size = sizeof module->variable;
+  return strcmp(name, "missing") ? (*address = module->variable, 0) : NOT_FOUND;
 }
 int cuFuncGetName(const char **name, Function *function) { return *name = function->name, 0; }
 // A kernel whose parameters are not known from its text takes a u32 and a u64.
@@ -207,9 +213,15 @@ int cuEventDestroy_v2(Timeline *event) { ENTER; return destroy(event); }
 int cuEventRecord(Timeline *event, Timeline *stream) { ENTER; return event->time = now, queue(event); }
 int cuEventQuery(Timeline *event) { ENTER; return query(event); }
 int cuEventSynchronize(Timeline *event) { ENTER; return wait_for_all(); }
-int cuEventElapsedTime(float *ms, Timeline *start, Timeline *end) { ENTER; return *ms = end->time - start->time, query(end); }
+int cuEventElapsedTime(float *ms, Timeline *start, Timeline *end) {
+  ENTER;
+  return *ms = end->time - start->time, query(end);
+}
 
-int cuArray3DCreate_v2(void **array, const u64 *d) { ENTER; return *array = make(16 * d[0] * (d[1] + 1) * (d[2] + 1)), 0; }
+int cuArray3DCreate_v2(void **array, const u64 *d) {
+  ENTER;
+  return *array = make(16 * d[0] * (d[1] + 1) * (d[2] + 1)), 0;
+}
 int cuArrayDestroy(void *array) { ENTER; return destroy(array); }
 int cuMemcpy3D_v2(const u64 *c) {
   ENTER;
@@ -231,6 +243,8 @@ int cuTexRefSetAddress_v2(size_t *offset, u64 reference, u64 address, size_t siz
 int cuTexRefSetArray(u64 reference, void *array, u32 flags) { return 0; }
 int cuTexRefSetFormat(u64 reference, int format, int channels) { return NOTE("format %d x %d", format, channels), 0; }
 int cuTexRefSetAddressMode(u64 reference, int axis, int mode) { return 0; }
-int cuTexRefSetFilterMode(u64 reference, int mode) { return 0; }
+int cuTexRefSetFilterMode(u64 reference, int mode) {
+  return sprintf(note + strlen(note), " filter %d", mode), 0;
+}
 int cuTexRefSetFlags(u64 reference, u32 flags) { return 0; }
 int cuSurfRefSetArray(u64 reference, void *array, u32 flags) { return 0; }

@@ -53,7 +53,7 @@ interface Printer {
   synchronize(): void;
 }
 
-/** Call before launching a kernel that may print. Elsewhere than Linux's main thread, the driver's text is left alone. */
+/** Call before launching a kernel that may print. Text is caught only on Linux, in the main thread. */
 export function expectOutput(device: Printer, sink: OutputSink): void {
   if (process.platform !== "linux" || !isMainThread) return;
   if (printing?.device === device && printing.sink === sink) return;

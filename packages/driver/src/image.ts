@@ -112,7 +112,7 @@ function destroy(kind: ImageDescriptor["kind"], handle: bigint | undefined, arra
   if (array !== undefined) cu.cuArrayDestroy(array);
 }
 
-/** The driver reuses the numbers of destroyed objects, so this does not grow beyond the most that were alive at once. */
+/** The driver reuses the numbers of destroyed objects, so this holds no more than were ever alive at once. */
 const imagesByHandle = new Map<string, WeakRef<DriverImage>>();
 
 function handleKey({ primary }: Owner, kind: ImageDescriptor["kind"], handle: bigint): string {

@@ -1,8 +1,10 @@
 // The CUDA backend against the fake driver. The last test loses the device.
 
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CudaException, CudaModuleLoadException, dim3 } from "@ptxkit/backend";
 import { CudaDriver, createCudaBackend } from "@ptxkit/driver";
+import { checkPtx } from "@ptxkit/parser";
 import koffi from "koffi";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -42,6 +44,11 @@ const texture = (address, more = {}) => ({
   normalizedRead: false,
   ...more,
 });
+
+function loadChecked(name, on = backend) {
+  const text = readFileSync(new URL(`../kernels/${name}.ptx`, import.meta.url), "utf8");
+  return load(text, { checked: checkPtx(text).module }, on);
+}
 
 function contents(address, byteLength) {
   const bytes = new Uint8Array(byteLength);
@@ -205,13 +212,36 @@ test("images round-trip, and live as long as they are bound", () => {
   const module = load("");
   assert.is(thrown(() => module.bindImage("missing", image)).code, "CUDA_ERROR_NOT_FOUND");
   module.bindImage("t", image);
-  assert.is(fake.note(), "format 2 x 2");
+  assert.is(fake.note(), "format 2 x 2 filter 1");
   const handles = fake.liveHandles();
   image.dispose();
   assert.is(fake.liveHandles(), handles);
   module.dispose();
   assert.is(fake.liveHandles(), handles - 3);
   assert.match(thrown(() => load("").bindImage("t", backend.createImage(texture(from.address + 4n)))).message, "align");
+});
+
+test("a reference takes the filter of the sampler that it is paired with", () => {
+  const { address } = backend.allocate(24);
+  const module = loadChecked("samplers");
+  module.bindImage("image", backend.createImage(texture(address, { size: [6] })));
+  for (const [filter, expected] of Object.entries({ point: "filter 0", linear: "filter 1" })) {
+    module.bindImage("bound", backend.createImage(texture(address, { size: [1], type: "f32", filter })));
+    module.kernels[0].launch(request({ parameters: new Uint8Array(12) }));
+    assert.is(fake.note(), `format 2 x 2 ${expected}`);
+  }
+  assert.match(thrown(() => module.kernels[1].launch(request())).message, "parameter t of passed needs a texture");
+});
+
+test("a 32-bit module's variables lie beside the buffers, and it refuses what it cannot reach", () => {
+  const module = loadChecked("old-32");
+  const { address } = module.findGlobal("step");
+  assert.equal([address >> 32n, contents(address, 4)], [backend.allocate(4).address >> 32n, [3, 0, 0, 0]]);
+  const pointers = [{ byteOffset: 0, address: backend.allocate(4 * GIB).address, label: "argument 0" }];
+  assert.match(thrown(() => module.kernels[0].launch(request({ pointers }))).message, /argument 0.*32-bit/);
+  const plain = createCudaBackend({ device: 1 });
+  assert.is(thrown(() => loadChecked("old-32", plain)).code, "CUDA_ERROR_NOT_SUPPORTED");
+  plain.dispose();
 });
 
 test("printed text reaches the context that launched", () => {

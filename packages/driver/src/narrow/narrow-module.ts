@@ -104,7 +104,7 @@ export class NarrowModule extends DriverModule {
   private driverAddressOf(name: string): bigint {
     const variable = super.findGlobal(name);
     if (variable) return variable.address;
-    const message = `the driver hides ${name}, whose addresses a 32-bit module must fill in; declare it at module scope`;
+    const message = `the driver hides ${name}, whose addresses must be filled in; declare it at module scope`;
     throw new CudaException("CUDA_ERROR_NOT_SUPPORTED", message);
   }
 }

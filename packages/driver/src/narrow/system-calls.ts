@@ -122,7 +122,9 @@ const assertfail = (context: SystemCallContext): string => {
     ${widenGeneric("wide", "word", context)}
     st.param.b64 [${name}64], wide;`;
   return `
-  .extern .func __assertfail(.param .b64 message, .param .b64 file, .param .b32 line, .param .b64 name, .param .b64 size);
+  .extern .func __assertfail(
+    .param .b64 message, .param .b64 file, .param .b32 line, .param .b64 name, .param .b64 size
+  );
   .func ${PREFIX}__assertfail(
     .param .b32 message32, .param .b32 file32, .param .b32 line32, .param .b32 name32, .param .b32 size32
   ) {

@@ -26,13 +26,17 @@ async function writeSchema(): Promise<void> {
 }
 
 async function buildPackage(hash: string): Promise<void> {
-  const library = LIBRARY_ENTRIES.filter(({ source }) => existsSync(join(ROOT, source)));
   const { writeBuilderTypes } = await import("../packages/parser/build/write-builder-types.ts");
   writeBuilderTypes();
   rmSync(DIST, { recursive: true, force: true });
   mkdirSync(DIST);
-  await Promise.all([bundleForNode(library), bundleCommand(hash), bundleForBrowser(library), writeSchema()]);
-  writeDeclarations(library);
+  await Promise.all([
+    bundleForNode(LIBRARY_ENTRIES),
+    bundleCommand(hash),
+    bundleForBrowser(LIBRARY_ENTRIES),
+    writeSchema(),
+  ]);
+  writeDeclarations(LIBRARY_ENTRIES);
 }
 
 runNode([...WITH_TSX, "packages/emulator/build/build.ts", ...process.argv.slice(2)]);

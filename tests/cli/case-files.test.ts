@@ -1,7 +1,9 @@
 import { compareElements, describeMismatch } from "@ptxkit/api/cases/compare.ts";
 import { JsonEditor } from "@ptxkit/api/cases/json-editor.ts";
 import { outlineJson } from "@ptxkit/api/cases/json-outline.ts";
+import { failedOutcome } from "@ptxkit/api/cases/outcome.ts";
 import { parseCaseFile } from "@ptxkit/api/cases/parse.ts";
+import { replayCase } from "@ptxkit/api/cases/replay.ts";
 import { DataError } from "@ptxkit/api/data/data-error.ts";
 import { encodeElements } from "@ptxkit/api/data/elements.ts";
 import fc from "fast-check";
@@ -122,6 +124,38 @@ test("a mismatch shows the count, the first index, both values and the distance"
     "2 of 3 elements differ; first at index 1: got 1.0000001 (0x3f800001), expected 1 (0x3f800000), 1 ulp apart; " +
       "worst at index 2, 8388608 ulps apart",
   );
+});
+
+const outcomeWith = (changes) => ({ ...failedOutcome(undefined), ...changes });
+const finding = (kind) => ({
+  diagnostics: [{ severity: "error", kind, message: "m", file: "k.ptx", line: 1, column: 1 }],
+});
+const FAULT = { error: { code: "CUDA_ERROR_ILLEGAL_ADDRESS", message: "m" } };
+
+const VERDICTS = [
+  [{ findings: ["race"] }, ["race"], finding("race"), "passed"],
+  [{ findings: ["race"] }, ["race"], {}, "expected a finding of kind race"],
+  [{ findings: [] }, ["race"], finding("race"), "unexpected finding of kind race"],
+  [{ findings: ["race", "sync"] }, ["race"], finding("race"), "passed"],
+  [{ findings: ["memory"] }, ["memory"], FAULT, "passed"],
+  [{ findings: [] }, ["race"], FAULT, "CUDA_ERROR_ILLEGAL_ADDRESS"],
+  [{}, ["race"], finding("race"), "passed"],
+  [{ profile: { n: { max: 0 } } }, [], { counters: new Map([["n", 2]]) }, "profile: n is 2, above the limit of 0"],
+  [{ profile: { typo: { max: 0 } } }, [], { counters: new Map([["n", 0]]) }, 'no counter is named "typo"'],
+];
+for (const [stated, checks, changes, verdict] of VERDICTS) {
+  test(`${JSON.stringify(stated)} under checks [${checks}]: ${verdict}`, async () => {
+    const runner = { conditions: { backend: "emulator", checks }, run: async () => outcomeWith(changes) };
+    const { status, reasons } = await replayCase(runner, parse(withCase(stated)).cases[0]);
+    assert.match(reasons[0] ?? status, verdict);
+  });
+}
+
+test("a replay stops at the first seed that changes the result", async () => {
+  const run = async (_case, _folder, { overrides }) => outcomeWith(overrides?.seed >= 2 ? FAULT : {});
+  const runner = { conditions: { backend: "emulator", checks: [] }, run };
+  const { status, seed } = await replayCase(runner, parse(withCase()).cases[0], undefined, { seeds: [1, 2, 3] });
+  assert.equal([status, seed], ["failed", 2]);
 });
 
 test.run();

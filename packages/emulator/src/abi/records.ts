@@ -1,6 +1,7 @@
 // All the state of a run. It holds no host objects, so a launch can be paused, copied and resumed.
 
 import { defineLayout } from "./layout.ts";
+import { MatrixScratch } from "./matrix.ts";
 import { BARRIER_COUNT, PLANE_BYTES, WARP_SIZE } from "./warp.ts";
 
 const planes = (count: number): { bytes: number } => ({ bytes: count * PLANE_BYTES });
@@ -197,6 +198,7 @@ export const Worker = defineLayout({
   /** A stand-in operation, and its operands, for lanes that meet from different places. */
   meetingPlanes: planes(COLLECTIVE_OPERANDS),
   meetingOperation: { bytes: 128 },
+  matrix: { bytes: MatrixScratch.SIZE },
 
   /** Where observers are shown the flat address of one lane's access. */
   laneAddress: planes(1),

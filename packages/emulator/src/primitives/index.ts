@@ -10,6 +10,7 @@ import { float32 } from "./float32.ts";
 import { float64 } from "./float64.ts";
 import { surfaces, textures } from "./images.ts";
 import { integer } from "./integer.ts";
+import { matrixMoves, matrixProducts } from "./matrix.ts";
 import { atomic, memory, pointers, stack } from "./memory.ts";
 import { special } from "./special.ts";
 
@@ -32,8 +33,13 @@ const FAMILIES: readonly Record<string, Primitive>[] = [
   mbarriers,
   clusters,
   system,
+<<<<<<< Updated upstream
   textures,
   surfaces,
+=======
+  matrixMoves,
+  matrixProducts,
+>>>>>>> Stashed changes
   // A new family goes here.
 ];
 

@@ -11,6 +11,7 @@ import { dataMovement } from "./data-movement.ts";
 import { images } from "./images.ts";
 import { loadsAndStores } from "./loads-and-stores.ts";
 import { logicAndShift } from "./logic-and-shift.ts";
+import { matrix } from "./matrix.ts";
 import { synchronization } from "./synchronization.ts";
 import { video } from "./video.ts";
 
@@ -27,7 +28,11 @@ const FAMILIES: readonly Lowerings[] = [
   logicAndShift,
   video,
   asynchrony,
+<<<<<<< Updated upstream
   images,
+=======
+  matrix,
+>>>>>>> Stashed changes
   // A new family goes here.
 ];
 

@@ -3,11 +3,8 @@
 
 export * from "./asynchrony.ts";
 export * from "./floats.ts";
-<<<<<<< Updated upstream
 export * from "./images.ts";
-=======
 export * from "./matrix.ts";
->>>>>>> Stashed changes
 export * from "./memory.ts";
 export * from "./profile.ts";
 export * from "./records.ts";

@@ -33,13 +33,10 @@ const FAMILIES: readonly Record<string, Primitive>[] = [
   mbarriers,
   clusters,
   system,
-<<<<<<< Updated upstream
   textures,
   surfaces,
-=======
   matrixMoves,
   matrixProducts,
->>>>>>> Stashed changes
   // A new family goes here.
 ];
 

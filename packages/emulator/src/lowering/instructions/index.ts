@@ -28,11 +28,8 @@ const FAMILIES: readonly Lowerings[] = [
   logicAndShift,
   video,
   asynchrony,
-<<<<<<< Updated upstream
   images,
-=======
   matrix,
->>>>>>> Stashed changes
   // A new family goes here.
 ];
 

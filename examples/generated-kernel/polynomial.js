@@ -1,6 +1,6 @@
 import { at, PtxModule, sreg } from "ptxkit/builder";
 
-/** A kernel that replaces each x[i] by the polynomial's value there. The coefficients go from the highest power down. */
+/** Its kernel replaces each x[i] by the polynomial's value there. The highest power's coefficient is first. */
 export function polynomialModule(coefficients) {
   const module = new PtxModule({ target: "sm_50" });
   module.entry("polynomial", (k) => {

@@ -70,7 +70,7 @@ export class FunctionBuilder extends PtxNamed {
   ) {
     super(name, link.module);
     const { linkage, ...directives } = options;
-    this.#linkage = linkage;
+    this.#linkage = linkage === undefined ? undefined : nodes.checkModifier(linkage);
     this.#link = link;
     this.#directives = Object.entries(directives)
       .filter(([, value]) => value !== undefined && value !== false)

@@ -154,7 +154,7 @@ class Module {
   }
 
   #checkFree(name: string): void {
-    if (this.#names.has(nodes.checkName(name))) refuse(`this module already has a ${name}`);
+    if (this.#names.has(nodes.checkName(name))) refuse(`this module already has the name ${name}`);
   }
 }
 

@@ -21,7 +21,8 @@ export function validateText(text: string): readonly Diagnostic[] {
   const double =
     module && module.target.sm < FIRST_SM_WITH_DOUBLES && !module.target.mapF64ToF32 && firstDouble(module);
   if (double) {
-    const message = `f64 needs sm_13, or downgradeDoubles to compute it as f32; this module targets ${module.target.name}`;
+    const { name } = module.target;
+    const message = `f64 needs sm_13, or downgradeDoubles to compute it as f32; this module targets ${name}`;
     found.push({ severity: "error", kind: "target", message, file: reporter.file, ...double.position });
   }
   const diagnostics = found.map((diagnostic) => {

@@ -79,6 +79,9 @@ function checkList(
 
 function checkArgument(context: Context, node: Expression, formal: Parameter, role: "source" | "destination"): Operand {
   const { name, type, vectorLength } = formal;
+  if (node.kind === "braces" || (node.kind === "name" && node.suffix !== undefined)) {
+    fail("syntax", "a call takes whole registers, .param variables and constants", node);
+  }
   const isArray = formal.kind === "variable" && formal.dimensions.length > 0;
   const actual = node.kind === "name" ? context.scope.lookup(node.name) : undefined;
   if (actual?.kind === "variable" && actual.space === "param") {

@@ -92,7 +92,7 @@ export class Context {
     else this.met.add(needs);
   }
 
-  reportUnmet({ gate: wanted, subject }: Need, place: Place): void {
+  reportUnmet({ gate: wanted, subject, successor }: Need, place: Place): void {
     const { version, architecture } = this.header;
     const lacksVersion = version < wanted.version;
     const lacksTarget = !allowsTarget(wanted, architecture);
@@ -104,7 +104,7 @@ export class Context {
       ];
       const until = listOf(ends.filter((end) => typeof end === "string"));
       const message = `${subject} is allowed only up to ${until}; this module is ${has} for ${architecture.name}`;
-      this.reporter.error("retired", message, place.start);
+      this.reporter.error("retired", successor ? `${message}; write ${successor}` : message, place.start);
       return;
     }
     const wants = [];

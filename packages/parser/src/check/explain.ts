@@ -2,6 +2,7 @@
 
 import type { InstructionNode } from "../syntax/tree.ts";
 import type { Form } from "../table/form.ts";
+import { isRetired } from "../table/gate.ts";
 import { allOpcodes, formsOfOpcode } from "../table/index.ts";
 import { fitsSlots, type Match, type OperandRule } from "../table/match.ts";
 import { isPtxType } from "../types.ts";
@@ -48,7 +49,8 @@ export function explainMnemonic(context: Context, { opcode, modifiers: tokens }:
     }
   }
   if (stranger !== undefined) return `${opcode} has no modifier .${stranger}`;
-  return `${spell(tokens)} is no form of ${opcode}; the nearest is ${nearestForm(allForms, tokens).syntax.split(" ")[0]}`;
+  const [nearest] = nearestForm(allForms, tokens).syntax.split(" ");
+  return `${spell(tokens)} is no form of ${opcode}; the nearest is ${nearest}`;
 }
 
 function choicesOf(forms: readonly Form[]): Set<string> {
@@ -86,4 +88,15 @@ export function explainOperandCount(node: InstructionNode, matches: readonly Mat
 function describeOperand({ name, role, lengths }: OperandRule): string {
   if (role === "address" || role === "image") return `[${name}]`;
   return lengths ? `{${name}...}` : name;
+}
+
+/** Gives a retired form a hint of what took its place: the same mnemonic with one more modifier. */
+export function withSuccessor(context: Context, match: Match, tokens: readonly string[]): Match {
+  const { opcode, gate } = match.form;
+  if (!isRetired(gate, context.header.version, context.header.architecture)) return match;
+  const forms = formsOfOpcode(opcode).filter((form) => context.allows(form.gate));
+  const added = [...choicesOf(forms)].find((choice) => forms.some((form) => fitsSlots(form, [choice, ...tokens])));
+  if (added === undefined) return match;
+  const [own, ...others] = match.needs;
+  return { ...match, needs: [{ ...own, successor: [opcode, added, ...tokens].join(".") }, ...others] };
 }

@@ -6,7 +6,7 @@ import type { Match, OperandRule } from "../table/match.ts";
 import { checkAddress, checkElement, checkImage } from "./addresses.ts";
 import { checkCall } from "./calls.ts";
 import type { Context } from "./context.ts";
-import { explainMnemonic, explainOperandCount } from "./explain.ts";
+import { explainMnemonic, explainOperandCount, withSuccessor } from "./explain.ts";
 import { fail, Problem } from "./problem.ts";
 import { CONST_BANKS } from "./qualifiers.ts";
 import { SPECIAL_RULES } from "./special-rules.ts";
@@ -44,6 +44,7 @@ function candidatesFor(context: Context, node: InstructionNode): readonly Match[
     const tokens = node.modifiers.map((modifier) => withoutBank(context, modifier, node));
     const isClosed = (match: Match): number => Number(!match.needs.every((need) => context.allows(need.gate)));
     matches = [...matchesOfMnemonic(node.opcode, tokens)].sort((a, b) => isClosed(a) - isClosed(b));
+    matches = matches.map((match) => withSuccessor(context, match, tokens));
     context.matches.set(mnemonic, matches);
   }
   return matches.length > 0 ? matches : fail("instruction", explainMnemonic(context, node), node);
@@ -127,7 +128,9 @@ function checkValue(context: Context, node: Expression, rule: ValueRule): Operan
 
 export function findLabel(context: Context, node: NameNode): Label {
   const { name } = node;
-  const describe = (): string =>
-    `there is no label ${name} in this block or those around it${didYouMean(name, context.scope.visibleNames("labels"))}`;
+  const describe = (): string => {
+    const hint = didYouMean(name, context.scope.visibleNames("labels"));
+    return `there is no label ${name} in this block or those around it${hint}`;
+  };
   return context.scope.label(name) ?? context.failUndeclared(node, describe);
 }

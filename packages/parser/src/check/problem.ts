@@ -1,4 +1,4 @@
-/** Why one statement is wrong. It is thrown to abandon the statement; it is no Error, as a stack would only cost time. */
+/** Why one statement is wrong. Thrown to abandon the statement; not an Error, whose stack would only cost time. */
 export class Problem {
   constructor(
     readonly kind: string,

@@ -20,7 +20,7 @@ function constantOf(operand: Operand | undefined): bigint | undefined {
   return operand?.kind === "immediate" ? operand.bits : undefined;
 }
 
-/** Inputs are read-only, results are write-only, and the `.param` variables of a call are never accessed under a guard. */
+/** Inputs are read-only, results are write-only, and the `.param` variables of a call take no guard. */
 const checkParameterAccess: SpecialRule = (context, { opcode, operands, guard }, node) => {
   const index = opcode === "st" ? 0 : 1;
   const variable = variableOf(operands[index]);
@@ -96,6 +96,13 @@ const checkTexture: SpecialRule = (context, { operands: [result, texture] }, nod
   }
 };
 
+const checkQuery: SpecialRule = (_, { modifiers, operands: [, source] }, node) => {
+  const isTexture = source.kind === "image" && source.image.kind === "variable" && source.image.type === "texref";
+  if (isTexture && modifiers.includes("force_unnormalized_coords")) {
+    fail("operand", "only a .samplerref has .force_unnormalized_coords", node.operands[1]);
+  }
+};
+
 /** By opcode. */
 export const SPECIAL_RULES: ReadonlyMap<string, readonly SpecialRule[]> = new Map(
   Object.entries({
@@ -115,6 +122,7 @@ export const SPECIAL_RULES: ReadonlyMap<string, readonly SpecialRule[]> = new Ma
     alloca: [checkAlignment],
     vmad: [checkNegations],
     tex: [checkTexture],
+    txq: [checkQuery],
     tld4: [checkTexture],
   }),
 );

@@ -67,7 +67,8 @@ export function checkScalar(context: Context, node: Expression, rule: ValueRule)
   return fail("operand", "a constant can be added only to an integer register or to a variable's address", node);
 }
 
-function checkImmediate(node: Expression, { name, type, values }: ValueRule): Operand {
+function checkImmediate(node: Expression, { name, type, values, registerOnly }: ValueRule): Operand {
+  if (registerOnly) fail("operand", "this operand must be a register", node);
   const bits = constantBits(node, type);
   if (values && !values.includes(Number(evaluateInteger(node)))) {
     fail("operand", `the ${name} must be ${values.text}, not ${printExpression(node)}`, node);

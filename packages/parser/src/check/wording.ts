@@ -14,7 +14,7 @@ export function plural(count: number, noun: string): string {
 export function didYouMean(word: string, candidates: Iterable<string>, prefix = ""): string {
   if (word.length > LONGEST_COMPARED) return "";
   let best: string | undefined;
-  let bestDistance = word.length < 3 ? 1 : word.length < 6 ? 2 : 3;
+  let bestDistance = word.length < 2 ? 1 : word.length < 6 ? 2 : 3;
   let compared = 0;
   for (const candidate of candidates) {
     if (++compared > MOST_COMPARED) break;

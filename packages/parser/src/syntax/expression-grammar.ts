@@ -122,14 +122,17 @@ export abstract class ExpressionGrammar extends EmbeddedActionsParser {
   private readonly braces = this.RULE("braces", (): ListNode => {
     const start = this.CONSUME(t.OpenBrace).startOffset;
     const elements: Expression[] = [];
+    // A list may be long, so only its busiest element counts towards the limit on operators.
+    const before = this.operatorCount;
+    let most = before;
     const element = (): void => {
-      this.operatorCount = 0;
+      this.operatorCount = before;
       const isMember = !this.RECORDING_PHASE && this.LA(2).tokenType === t.Equals;
       elements.push(isMember ? this.SUBRULE(this.member) : this.operand(0));
+      most = Math.max(most, this.operatorCount);
     };
-    const outerCount = this.operatorCount;
     this.MANY_SEP({ SEP: t.Comma, DEF: element });
-    this.operatorCount = outerCount;
+    this.operatorCount = most;
     this.CONSUME(t.CloseBrace);
     return { kind: "braces", start, elements, suffix: undefined };
   });

@@ -147,8 +147,10 @@ export function printExpression(node: tree.Expression): string {
       const space = node.operator === "+" || node.operator === "|" ? "" : " ";
       return [printExpression(node.left), node.operator, printExpression(node.right)].join(space);
     }
-    case "conditional":
-      return `${printExpression(node.condition)} ? ${printExpression(node.whenTrue)} : ${printExpression(node.whenFalse)}`;
+    case "conditional": {
+      const [condition, whenTrue, whenFalse] = [node.condition, node.whenTrue, node.whenFalse].map(printExpression);
+      return `${condition} ? ${whenTrue} : ${whenFalse}`;
+    }
     case "member":
       return `${node.name} = ${printExpression(node.value)}`;
     case "index":

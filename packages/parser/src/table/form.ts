@@ -24,6 +24,7 @@ export interface OperandPattern {
   readonly needsSelector: boolean;
   readonly negatable: boolean;
   readonly sinkable: boolean;
+  readonly registerOnly: boolean;
   /** The register may be wider than the type. */
   readonly wider: boolean;
   /** The name of a variable or function may stand for its address. */
@@ -99,7 +100,7 @@ function readOperands(text: string): OperandPattern[] {
 }
 
 const VALUE_OPERAND = new RegExp(
-  String.raw`^(?<marks>[-#~&%_]*)(?<name>\w+)(?<selectors>\{?\.[\w|]+\}?)?(?::(?<type>\w+))?` +
+  String.raw`^(?<marks>[-#~&%_=]*)(?<name>\w+)(?<selectors>\{?\.[\w|]+\}?)?(?::(?<type>\w+))?` +
     String.raw`(?:\*(?<lengths>[\dvx/]+))?(?:\((?<values>.*)\))?(?<pair>\|p|\{\|p\})?$`,
 );
 const ADDRESS_OPERAND = /^\[(?<name>\w+)(?::(?<type>\w+))?(?:, (?<coordinates>.*))?\]$/;
@@ -121,6 +122,7 @@ function readOperand(fullText: string): OperandPattern {
     needsSelector: selectors?.startsWith(".") ?? false,
     negatable: marks.includes("-"),
     sinkable: marks.includes("_"),
+    registerOnly: marks.includes("="),
     wider: marks.includes("~"),
     symbolic: marks.includes("&"),
     special: marks.includes("%"),
@@ -136,16 +138,16 @@ function roleOf(name: string, type: string, marks: string): OperandPattern["role
   return /^d\d?$/.test(name) ? "destination" : "source";
 }
 
-/** Reads "4|8|16", "0..15" or "32..1024 by 32". */
+/** Reads "4|8|16", "0..15", "32..1024 by 32" or "0.. by 32". */
 function readValues(text: string): ValueRange {
-  const range = /^(\d+)\.\.(\d+)(?: by (\d+))?$/.exec(text);
+  const range = /^(\d+)\.\.(\d+)?(?: by (\d+))?$/.exec(text);
   if (!range) {
     const values = text.split("|").map(Number);
     return { text: values.join(" or "), first: values[0], includes: (value) => values.includes(value) };
   }
-  const [first, last, step] = [range[1], range[2], range[3] ?? 1].map(Number);
+  const [first, last, step] = [range[1], range[2] ?? Number.POSITIVE_INFINITY, range[3] ?? 1].map(Number);
   return {
-    text: `${step > 1 ? `a multiple of ${step} ` : ""}from ${first} to ${last}`,
+    text: [step > 1 && `a multiple of ${step}`, range[2] && `from ${first} to ${last}`].filter(Boolean).join(" "),
     first,
     includes: (value) => value >= first && value <= last && value % step === 0,
   };

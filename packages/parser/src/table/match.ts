@@ -18,6 +18,8 @@ export interface Need {
   /** What brings the gate, such as "atom.shared". */
   readonly subject: string;
   readonly gate: Gate;
+  /** What to write in place of a retired feature. */
+  readonly successor?: string;
 }
 
 /** A form as one mnemonic spells it, with one list of operands. */

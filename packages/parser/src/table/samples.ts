@@ -17,7 +17,12 @@ export interface SampleHeader {
   readonly target: Architecture;
 }
 
-/** The plainest mnemonic of a form, then one for each other choice of each slot, then the one with every slot filled. */
+const IMAGES = new Map([
+  ["texref", "texture"],
+  ["surfref", "surface"],
+]);
+
+/** The plainest mnemonic of a form, one for each other choice of each slot, then one with every slot filled. */
 export function spellingsOf({ slots }: Form): string[][] {
   const plain = (slot: Slot): string[] => (slot.optional ? [] : [slot.choices[0]]);
   const spellings = [
@@ -53,9 +58,13 @@ export function sampleOperands(match: Match): string[] {
   return match.operands.map((rule) => {
     switch (rule.role) {
       case "address":
-        return rule.space === "param" ? "[argument]" : rule.space === "tensor" ? "[%b32_200]" : "[%b64_200]";
+        return rule.space === "param" && match.types.length > 0
+          ? "[argument]"
+          : rule.space === "tensor"
+            ? "[%b32_200]"
+            : "[%b64_200]";
       case "image": {
-        const image = rule.space === "tensor" ? "%b64_200" : rule.type === "surfref" ? "surface" : "texture";
+        const image = IMAGES.get(rule.type) ?? "%b64_200";
         return `[${image}${rule.coordinates ? `, ${value(rule.coordinates)}` : ""}]`;
       }
       case "label":
@@ -90,7 +99,7 @@ export function sampleModule(instructions: readonly string[], { version, target 
   return [
     `.version ${formatVersion(version)}`,
     `.target ${target.name}`,
-    ...(version >= 23 ? [".address_size 64"] : []),
+    ...(version >= 23 && !/^cvta\S*u32/m.test(text) ? [".address_size 64"] : []),
     ...ifUsed("[texture", version >= 15 ? ".global .texref texture;" : ".tex .u64 texture;"),
     ...ifUsed("[surface", ".global .surfref surface;"),
     ...ifUsed("callee", ".func callee { ret; }"),

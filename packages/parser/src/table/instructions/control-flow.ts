@@ -19,7 +19,7 @@ export const CONTROL_FLOW: Family = {
     stackrestore: {
       summary: "Sets the stack pointer back to a saved value.",
       since: STACK,
-      forms: [`stackrestore.${SIZE} a`],
+      forms: [`stackrestore.${SIZE} =a`],
     },
     alloca: {
       summary: "Takes local memory from the stack until the function returns.",

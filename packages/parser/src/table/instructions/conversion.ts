@@ -30,7 +30,7 @@ function scalar(rounding: string, to: string, from: string): FormDefinition {
   const syntax = `cvt${rounding}${flags}.${to}.${from} ${hasBrain ? "d, a:2" : "~d, ~a:2"}`;
   if (!hasBrain) return [syntax, "1.0", { ".ftz": "1.4" }];
   if (to === "f32") return [syntax, "7.1 sm_80", { ".ftz": "7.8 sm_90" }];
-  return from === "f32" ? [syntax, "7.0 sm_80", { ".ftz .rm .rp": "7.8" }] : [syntax, "7.8 sm_90"];
+  return from === "f32" ? [syntax, "7.0 sm_80"] : [syntax, "7.8 sm_90"];
 }
 
 function betweenFloats(to: string, from: string): FormDefinition {

@@ -155,14 +155,15 @@ const SPARSE: readonly Product[] = [
 function sparsity(inputs: string, k: number): string {
   const { bits } = PTX_TYPES[inputs.split("|")[0] as PtxType];
   const holders = (k * bits) / (bits < 16 ? 128 : 256);
-  return `, metadata:b32, #selector:u32(0..${Math.max(4 / holders, 1) - 1})`;
+  return `, =metadata:b32, #selector:u32(0..${Math.max(4 / holders, 1) - 1})`;
 }
 
 /** A sparse A holds half of its elements, and two more operands say which. */
 function mmaOperands(shape: string, inputs: string, sum: string, isSparse: boolean): string {
   const [m, n, k] = dimensionsOf(shape);
   const a = fragment("a", inputs, isSparse ? (m * k) / 2 : m * k);
-  const operands = `${accumulator("d", sum, shape)}, ${a}, ${fragment("b", inputs, n * k)}, ${accumulator("c", sum, shape)}`;
+  const b = fragment("b", inputs, n * k);
+  const operands = `${accumulator("d", sum, shape)}, ${a}, ${b}, ${accumulator("c", sum, shape)}`;
   return isSparse ? operands + sparsity(inputs, k) : operands;
 }
 
@@ -261,14 +262,14 @@ export const WARP_MATRIX: Family = {
     stmatrix: {
       summary: "Stores small matrices from mma's layout to shared memory.",
       forms: [
-        [`stmatrix.sync.aligned.m8n8.x1|x2|x4{.trans}{.${SHARED_CTA}}.b16 [a], b:b32*x`, "7.8 sm_90"],
-        [`stmatrix.sync.aligned.m16n8.x1|x2|x4.trans{.${SHARED_CTA}}.b8 [a], b:b32*x`, NARROW_LOADS],
+        [`stmatrix.sync.aligned.m8n8.x1|x2|x4{.trans}{.${SHARED_CTA}}.b16 [a], =b:b32*x`, "7.8 sm_90"],
+        [`stmatrix.sync.aligned.m16n8.x1|x2|x4.trans{.${SHARED_CTA}}.b8 [a], =b:b32*x`, NARROW_LOADS],
       ],
     },
     movmatrix: {
       summary: "Transposes an 8 by 8 matrix held across the warp.",
       since: "7.8 sm_75",
-      forms: ["movmatrix.sync.aligned.m8n8.trans.b16 d:b32, a:b32"],
+      forms: ["movmatrix.sync.aligned.m8n8.trans.b16 d:b32, =a:b32"],
     },
   },
 };
@@ -296,7 +297,8 @@ function warpgroupForms(isSparse: boolean): FormDefinition[] {
     const allowed = sums === "s32" ? widths.filter((n) => n <= 32 || n % 16 === 0) : widths;
     return sums.split("|").flatMap((sum) =>
       allowed.flatMap((n) => {
-        const start = `${head}.m64n${n}k${isSparse ? 2 * k : k}.${sum}.${inputs}.${inputs}${options} ${fragment("d", sum, 16 * n)}`;
+        const shape = `m64n${n}k${isSparse ? 2 * k : k}`;
+        const start = `${head}.${shape}.${sum}.${inputs}.${inputs}${options} ${fragment("d", sum, 16 * n)}`;
         const middle = `b:u64${isSparse ? sparsity(inputs, 2 * k) : ""}, scaleD:pred${tail}`;
         return [
           `${start}, a:u64, ${middle}${transposeA}${transposeB}`,

@@ -21,7 +21,7 @@ export const FTZ_GATE = { ".ftz": "1.4" };
 export const SPACE_GATES = {
   ".shared::cta": "7.8",
   ".shared::cluster .cluster": "7.8 sm_90",
-  ".param::entry .param::func": "8.3 sm_20",
+  ".param::entry .param::func": "8.3",
 };
 export const CACHE_GATES = {
   ".L2::64B .L2::128B": "7.4 sm_75",

@@ -2,7 +2,7 @@ import type { Family, FormDefinition, InstructionDefinition } from "../definitio
 import { COMPLETE_TX, NARROW_FLOAT_TARGETS, SCOPE, SHARED, SHARED_CTA, SPACE_GATES } from "./sets.ts";
 
 const BARRIER = "barrier:u32(0..15)";
-const THREADS = "threads:u32(0..4294967264 by 32)";
+const THREADS = "count:u32(0.. by 32)";
 const MASK = "membermask:u32";
 const MBARRIERS = "7.0 sm_80";
 const TRANSACTIONS = "8.0 sm_90";
@@ -167,7 +167,8 @@ export const SYNCHRONIZATION: Family = {
       since: "8.6 sm_100",
       gates: { ".multicast::cluster::all": NARROW_FLOAT_TARGETS },
       forms: [
-        `clusterlaunchcontrol.try_cancel.async{.shared::cta}.${COMPLETE_TX}{.multicast::cluster::all}.b128 [a], [mbar:shared]`,
+        `clusterlaunchcontrol.try_cancel.async{.shared::cta}.${COMPLETE_TX}{.multicast::cluster::all}.b128 ` +
+          "[a], [mbar:shared]",
       ],
     },
     "clusterlaunchcontrol.query_cancel": {
@@ -176,7 +177,8 @@ export const SYNCHRONIZATION: Family = {
       forms: [
         "clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 d, response:2",
         "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 d*v, response:2",
-        "clusterlaunchcontrol.query_cancel.get_first_ctaid::x|get_first_ctaid::y|get_first_ctaid::z.b32.b128 d, response:2",
+        "clusterlaunchcontrol.query_cancel.get_first_ctaid::x|get_first_ctaid::y|get_first_ctaid::z.b32.b128 " +
+          "d, response:2",
       ],
     },
   },

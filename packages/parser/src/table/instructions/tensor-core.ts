@@ -58,7 +58,8 @@ function products(isSparse: boolean): FormDefinition[] {
       "kind::mxf4nvf4.scale_vec::2X|scale_vec::4X|block16|block32",
     ].map(
       (kind) =>
-        `${head}.${GROUP}.block_scale.${kind}${collectors("a")} ${operands}, [scaleA:tensor], [scaleB:tensor], accumulate:pred`,
+        `${head}.${GROUP}.block_scale.${kind}${collectors("a")} ${operands}, ` +
+        "[scaleA:tensor], [scaleB:tensor], accumulate:pred",
     );
     return [...plain, ...scaled];
   });
@@ -141,7 +142,8 @@ export const TENSOR_CORE: Family = {
       summary: "Arrives at an mbarrier once this thread's tensor core operations are done.",
       since: TCGEN05,
       forms: [
-        `tcgen05.commit.${GROUP}.mbarrier::arrive::one{.shared::cluster}{.multicast::cluster}.b64 [a], ${MULTICAST_MASK}`,
+        `tcgen05.commit.${GROUP}.mbarrier::arrive::one{.shared::cluster}{.multicast::cluster}.b64 ` +
+          `[a], ${MULTICAST_MASK}`,
       ],
     },
   },

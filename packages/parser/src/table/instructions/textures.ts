@@ -31,20 +31,25 @@ function texture(name: string): string {
   return `[texture:texref, coordinates:${name.startsWith("a") ? "b32" : "2"}*${GEOMETRIES[name].coordinates}]`;
 }
 
-function extras(name: string): string {
+/** Depth is compared only where the coordinates are floats. */
+function extras(name: string, coordinateType = "f32"): string {
   const offset = name.endsWith("cube") ? "" : `{, offset:s32*${GEOMETRIES[name].axes}}`;
-  return offset + (name === "3d" || name.endsWith("ms") ? "" : "{, depth:f32}");
+  return offset + (name === "3d" || coordinateType === "s32" ? "" : "{, depth:f32}");
 }
 
 function fetches(name: string): FormDefinition[] {
   const { axes, coordinateTypes = "f32|s32" } = GEOMETRIES[name];
   const modes = [["{.base}", ""]];
   if (!name.endsWith("ms")) modes.push([".level", ", lod:2"], [".grad", `, dPdx:f32*${axes}, dPdy:f32*${axes}`]);
-  return modes.flatMap(([mode, detail]) =>
-    ["v4.f32|u32|s32|f16", "v2.f16x2"].map(
-      (result) => `tex${mode}.${name}.${result}.${coordinateTypes} d*v{|p}, ${texture(name)}${detail}${extras(name)}`,
-    ),
-  );
+  return coordinateTypes
+    .split("|")
+    .flatMap((type) =>
+      modes.flatMap(([mode, detail]) =>
+        ["v4.f32|u32|s32|f16", "v2.f16x2"].map(
+          (result) => `tex${mode}.${name}.${result}.${type} d*v{|p}, ${texture(name)}${detail}${extras(name, type)}`,
+        ),
+      ),
+    );
 }
 
 /** One form for each geometry of a surface. */

@@ -26,7 +26,7 @@ function simd(name: string, verb: string, lanes: 2 | 4): [string, InstructionDef
   const isComparison = name === "vset";
   const [d, a, b] = isComparison ? ["u32", "1", "2"] : ["1", "2", "3"];
   const modifiers = isComparison ? `${COMPARED}{.add}` : `${TYPES}{.sat|add}`;
-  const form = `${name}${lanes}.${modifiers} d{.${mask}}:${d}, a{.${selector}}:${a}, b{.${selector}}:${b}, c:${d}`;
+  const form = `${name}${lanes}.${modifiers} d{.${mask}}:${d}, =a{.${selector}}:${a}, =b{.${selector}}:${b}, =c:${d}`;
   return [name + lanes, { summary: `${verb} ${lanes} pairs of ${parts} at once.`, since: "3.0 sm_30", forms: [form] }];
 }
 

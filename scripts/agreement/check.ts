@@ -16,6 +16,8 @@ export interface Options {
 export interface Difference {
   readonly name: string;
   readonly details: readonly string[];
+  /** The reference agrees once its assembler stops optimising, so the emulator is not at fault. */
+  readonly blamesOptimiser?: boolean;
   /** A case in the format of docs/case-format.md, with the reference's result. */
   readonly kept?: object;
 }

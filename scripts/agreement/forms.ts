@@ -1,7 +1,7 @@
 // Each arithmetic form on its own: a million inputs if it has a float type, and 65,536 if not.
 
-import { digestOf, FormRunner, formOperands, printForms } from "../../tests/support/form-runner.ts";
-import { type ArithmeticForm, arithmeticForms } from "../../tests/support/random-kernels/index.ts";
+import { digestOf, FormRunner, formBatches, formOperands, printForms } from "../../tests/support/form-runner.ts";
+import type { ArithmeticForm } from "../../tests/support/random-kernels/index.ts";
 import { kindOf, SLOT_BYTES } from "../../tests/support/random-kernels/operands.ts";
 import {
   type Check,
@@ -59,12 +59,7 @@ function differenceOf(form: ArithmeticForm, actual: Uint8Array[], expected: Uint
 }
 
 export function formCheck({ filter }: Options): Check {
-  const chosen = arithmeticForms().filter(({ name }) => filter.test(name));
-  const jobs = [true, false].flatMap((isFloat) => {
-    const forms = chosen.filter((form) => form.isFloat === isFloat);
-    const starts = Array.from({ length: Math.ceil(forms.length / FORMS_PER_JOB) }, (_, job) => job * FORMS_PER_JOB);
-    return starts.map((start) => forms.slice(start, start + FORMS_PER_JOB));
-  });
+  const jobs = formBatches(FORMS_PER_JOB, ({ name }) => filter.test(name));
   const runners = new Map<number, FormRunner[]>();
 
   const run: Check["run"] = (job, { emulator, reference }: Contexts) => {
@@ -80,7 +75,7 @@ export function formCheck({ filter }: Options): Check {
       const agrees = actual.every((column, index) => sameBytes(column, expected[index]));
       if (!agrees) findings.differences.push(differenceOf(form, actual, expected));
       findings.digests[form.name] = digestOf(expected);
-      count(findings, `${kind} forms`, 1);
+      count(findings, `${kind} forms of ${form.dialect.target}`, 1);
       count(findings, `${kind} inputs`, expected[0].length / SLOT_BYTES);
     }
     ours.return();

@@ -52,8 +52,12 @@ export function kernelCheck({ kernels: total, firstSeed }: Options): Check {
     count(findings, "random kernels", length);
     for (const [index, kernel] of kernels.entries()) {
       if (sameBytes(actual[index].bytes, expected[index].bytes)) continue;
+      const [unoptimised] = runners[1].run([kernel], { optimizationLevel: 0 });
+      const blamesOptimiser = sameBytes(actual[index].bytes, unoptimised.bytes);
+      if (blamesOptimiser) count(findings, "random kernels that differ only with the optimiser on", 1);
       const mayShrink = shrunk++ < SHRUNK_PER_PROCESS;
-      findings.differences.push(mayShrink ? shrunkDifference(kernel, runners) : { name: kernel.name, details: [] });
+      const difference = mayShrink ? shrunkDifference(kernel, runners) : { name: kernel.name, details: [] };
+      findings.differences.push({ ...difference, blamesOptimiser });
     }
     return findings;
   };

@@ -80,7 +80,10 @@ async function shareJobs(total: Findings): Promise<boolean> {
 
 function report({ counts, differences, digests }: Findings): void {
   const write = (name: string, contents: string | Uint8Array): void => writeFileSync(join(values.out, name), contents);
-  const lines = differences.flatMap(({ name, details }) => [name, ...details.map((line) => `  ${line}`)]);
+  const lines = differences.flatMap(({ name, details, blamesOptimiser }) => [
+    blamesOptimiser ? `${name} (optimiser)` : name,
+    ...details.map((line) => `  ${line}`),
+  ]);
   const digestLines = Object.entries(digests).map(([name, digest]) => `${name}\t${digest}\n`);
   mkdirSync(values.out, { recursive: true });
   write("differences.txt", lines.join("\n"));
@@ -98,5 +101,5 @@ if (process.send) {
   const finished = await shareJobs(total);
   report(total);
   if (!finished) console.error("not every job was done");
-  process.exitCode = finished && total.differences.length === 0 ? 0 : 1;
+  process.exitCode = finished && total.differences.every(({ blamesOptimiser }) => blamesOptimiser) ? 0 : 1;
 }

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import type { CudaContext, DeviceBuffer } from "@ptxkit/api";
-import { type ArithmeticForm, MODULE_HEADER, type Place } from "./random-kernels/forms.ts";
+import { type ArithmeticForm, arithmeticForms, type Dialect, headerOf, type Place } from "./random-kernels/forms.ts";
 import { kindOf, type OperandKind, operandColumns, SLOT_BYTES } from "./random-kernels/operands.ts";
 
 const BLOCK = 256;
@@ -54,11 +54,11 @@ function printEntry(form: ArithmeticForm, entry: string): string {
   const sources = form.sources.map((_, index) => `s${index}`);
   const parameters = [...results, ...sources].map((name) => `.param .u64 ${name}_slots`);
   return [
-    `.visible .entry ${entry}(${parameters.join(", ")}) {`,
+    `.entry ${entry}(${parameters.join(", ")}) {`,
     ".reg .b32 row, scratch; .reg .b64 address;",
     ...results.map((name, index) => declare(name, form.destinations[index])),
     ...sources.map((name, index) => declare(name, form.sources[index])),
-    `mov.u32 row, %ctaid.x; mov.u32 scratch, %tid.x; mad.lo.u32 row, row, ${BLOCK}, scratch;`,
+    `cvt.u32.u16 row, %ctaid.x; cvt.u32.u16 scratch, %tid.x; mad.lo.u32 row, row, ${BLOCK}, scratch;`,
     ...sources.map((name, index) => `${slotAddress(name)} ${load(name, form.sources[index])}`),
     ...form.spell(results, sources),
     ...results.map((name, index) => `${slotAddress(name)} ${store(name, form.destinations[index])}`),
@@ -66,8 +66,26 @@ function printEntry(form: ArithmeticForm, entry: string): string {
   ].join("\n");
 }
 
+/** Modules for sm_1x flush subnormals, by rules that changed after PTX 1.4. */
+const LEGACY: readonly Dialect[] = [14, 23].map((version) => ({ version, target: "sm_13" }));
+
+/** The chosen forms, in lots that share a dialect and are all float or all not. */
+export function formBatches(size: number, chosen: (form: ArithmeticForm) => boolean): ArithmeticForm[][] {
+  const modern = arithmeticForms();
+  const groups = [
+    ...[modern, ...LEGACY.map(arithmeticForms)].map((forms) => forms.filter(({ isFloat }) => isFloat)),
+    modern.filter(({ isFloat }) => !isFloat),
+  ];
+  return groups.flatMap((group) => {
+    const forms = group.filter(chosen);
+    return Array.from({ length: Math.ceil(forms.length / size) }, (_, lot) =>
+      forms.slice(lot * size, (lot + 1) * size),
+    );
+  });
+}
+
 export function printForms(forms: readonly ArithmeticForm[]): string {
-  return MODULE_HEADER + forms.map((form, index) => printEntry(form, `form${index}`)).join("");
+  return headerOf(forms[0].dialect) + forms.map((form, index) => printEntry(form, `form${index}`)).join("");
 }
 
 export class FormRunner {

@@ -1,4 +1,4 @@
-// Every form of register arithmetic that sm_90 has, spelt out from the instruction table.
+// Every form of register arithmetic that a target has, spelt out from the instruction table.
 
 import { PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { type Form, formsOf } from "../../../packages/parser/src/table/form.ts";
@@ -11,11 +11,20 @@ import { HALF_PRECISION } from "../../../packages/parser/src/table/instructions/
 import { INTEGER_ARITHMETIC } from "../../../packages/parser/src/table/instructions/integer-arithmetic.ts";
 import { VIDEO } from "../../../packages/parser/src/table/instructions/video.ts";
 import { type Match, matchesOf, type OperandRule } from "../../../packages/parser/src/table/match.ts";
-import { type Architecture, architectureNamed } from "../../../packages/parser/src/table/targets.ts";
+import { type Architecture, architectureNamed, formatVersion } from "../../../packages/parser/src/table/targets.ts";
 import { Random } from "./random.ts";
 
-export const MODULE_HEADER = ".version 8.5\n.target sm_90\n.address_size 64\n";
-const VERSION = 85;
+export interface Dialect {
+  /** 1.4 is 14. */
+  readonly version: number;
+  readonly target: string;
+}
+
+export const MODERN: Dialect = { version: 85, target: "sm_90" };
+
+export function headerOf({ version, target }: Dialect): string {
+  return `.version ${formatVersion(version)}\n.target ${target}\n${version >= 23 ? ".address_size 64\n" : ""}`;
+}
 
 export interface Place {
   readonly type: PtxType;
@@ -27,6 +36,7 @@ export interface Place {
 export interface ArithmeticForm {
   /** The instruction, with placeholders for its operands. */
   readonly name: string;
+  readonly dialect: Dialect;
   readonly opcode: string;
   readonly isFloat: boolean;
   readonly destinations: readonly Place[];
@@ -56,7 +66,7 @@ function selectorFor({ selectors, needsSelector }: OperandRule, random: Random):
   return `.${pattern.replace(/[w-z]/g, () => String(random.below(pattern.startsWith("b") ? 8 : 4)))}`;
 }
 
-function describe(mnemonic: string, { form, modifiers, types, operands }: Match): ArithmeticForm {
+function describe(mnemonic: string, { form, modifiers, types, operands }: Match, dialect: Dialect): ArithmeticForm {
   const random = new Random(`${mnemonic}/${operands.length}`);
   const [result, ...inputs] = operands;
   const variables = inputs.filter(({ role }) => role === "source");
@@ -74,8 +84,10 @@ function describe(mnemonic: string, { form, modifiers, types, operands }: Match)
     const texts = marks.map(({ rule, prefix, suffix }) => prefix + (s[variables.indexOf(rule)] ?? "") + suffix);
     return `${mnemonic} ${d[0]}${resultSelector}${result.pair ? `|${d[1]}` : ""}, ${texts.join(", ")};`;
   };
+  const origin = dialect === MODERN ? "" : ` (PTX ${formatVersion(dialect.version)}, ${dialect.target})`;
   return {
-    name: instruction(["d", "p"], ["a", "b", "c", "e"]).slice(0, -1),
+    name: instruction(["d", "p"], ["a", "b", "c", "e"]).slice(0, -1) + origin,
+    dialect,
     opcode: form.opcode,
     isFloat: types.some((type) => PTX_TYPES[type].kind === "float"),
     destinations: [placeOf(result), ...(result.pair ? [PREDICATE] : []), ...(writesCarry ? [WORD] : [])],
@@ -96,20 +108,16 @@ function negationOf({ type, negatable }: OperandRule): string {
   return negatable ? "-" : "";
 }
 
-let known: readonly ArithmeticForm[] | undefined;
-
-export function arithmeticForms(): readonly ArithmeticForm[] {
-  if (known) return known;
-  const target = architectureNamed("sm_90") as Architecture;
+export function arithmeticForms(dialect = MODERN): ArithmeticForm[] {
+  const target = architectureNamed(dialect.target) as Architecture;
   const families = [INTEGER_ARITHMETIC, FLOATING_POINT, HALF_PRECISION, COMPARISON, LOGIC, CONVERSION, VIDEO];
   const rows = families.flatMap(({ instructions }) => Object.entries(instructions).flatMap((row) => formsOf(...row)));
   const forms = [...rows, ...formsOfOpcode("prmt")].flatMap((form) =>
     everySpelling(form).flatMap((tokens) =>
       matchesOf(form, tokens)
-        .filter(({ needs }) => needs.every(({ gate }) => isOpen(gate, VERSION, target)))
-        .map((match) => describe([form.opcode, ...tokens].join("."), match)),
+        .filter(({ needs }) => needs.every(({ gate }) => isOpen(gate, dialect.version, target)))
+        .map((match) => describe([form.opcode, ...tokens].join("."), match, dialect)),
     ),
   );
-  known = [...new Map(forms.map((form) => [form.name, form])).values()];
-  return known;
+  return [...new Map(forms.map((form) => [form.name, form])).values()];
 }

@@ -1,11 +1,13 @@
 import {
+  allowsConstant,
   isReproducible,
-  mayBeConstant,
   mayBeGuarded,
   mayRepeatRegisters,
   needsLoadedSource,
+  settleNaN,
+  storeNarrowed,
 } from "./assembler-limits.ts";
-import { constantFor } from "./constants.ts";
+import { constantFor, takesConstants } from "./constants.ts";
 import { type ArithmeticForm, arithmeticForms, type Place } from "./forms.ts";
 import { COLUMNS, kindOf, OPERAND_KINDS, SLOT_BYTES } from "./operands.ts";
 import {
@@ -137,10 +139,12 @@ class Generator {
     for (const [column, place] of form.sources.entries()) {
       const register = this.register(place.bits);
       const mustLoad = needsLoadedSource(form, column) || (sources.includes(register) && !mayRepeatRegisters(form));
+      const constant =
+        column !== variable && random.chance(0.4) && takesConstants(form) && constantFor(form, column, random);
       if (place.bits === 1) {
         sources.push(register);
-      } else if (column !== variable && mayBeConstant(form, column) && random.chance(0.4)) {
-        sources.push(constantFor(form, column, random));
+      } else if (constant && allowsConstant(form, column, constant)) {
+        sources.push(constant);
       } else if (!mustLoad && random.chance(0.5)) {
         sources.push(register);
       } else {
@@ -157,10 +161,7 @@ class Generator {
     const isGuarded = spelt.length === 1 && mayBeGuarded(form) && random.chance(0.1);
     const guard = isGuarded ? `@${random.pick(["", "!"])}${this.register(1)} ` : "";
     lines.push(...spelt.map((line) => guard + line));
-    // Which of several NaNs an f64 operation returns depends on the order that the assembler gives its operands.
-    if (form.destinations[0].type === "f64") {
-      lines.push(`testp.notanumber.f64 flag, ${first};`, `selp.b64 ${first}, -1, ${first}, flag;`);
-    }
+    lines.push(...settleNaN(form, first));
     return [...lines, ...destinations.flatMap((name, index) => observe(name, form.destinations[index].bits))];
   }
 
@@ -180,10 +181,8 @@ class Generator {
       `mad.wide.u32 address, scratch, 1, ${base};`,
     ];
     if (random.chance(0.5)) {
-      // The assembler would convert a float that a narrow store only cuts, so an integer operation comes between.
-      if (bits < 32 && held === 32)
-        return [...lines, `xor.b32 other, ${value}, thread;`, `st${space}.u${bits} [address], other;`];
-      return [...lines, `st${space}.u${bits} [address], ${value};`];
+      const store = `st${space}.u${bits}`;
+      return [...lines, ...(bits < held ? storeNarrowed(store, value, held) : [`${store} [address], ${value};`])];
     }
     return [...lines, `ld${space}.${random.pick(["u", "s"])}${bits} ${value}, [address];`, ...observe(value, held)];
   }

@@ -1,4 +1,4 @@
-import { MODULE_HEADER } from "./forms.ts";
+import { headerOf, MODERN } from "./forms.ts";
 import { COLUMNS, SLOT_BYTES } from "./operands.ts";
 import {
   type Block,
@@ -78,5 +78,5 @@ function printKernel(kernel: RandomKernel): string {
 
 /** One module with an entry for each kernel. */
 export function printModule(kernels: readonly RandomKernel[]): string {
-  return MODULE_HEADER + kernels.map(printKernel).join("");
+  return headerOf(MODERN) + kernels.map(printKernel).join("");
 }

@@ -1,4 +1,4 @@
-import type { CudaContext, DeviceBuffer, KernelResult } from "@ptxkit/api";
+import type { CudaContext, DeviceBuffer, KernelResult, ModuleOptions } from "@ptxkit/api";
 import { OPERAND_KINDS, operandColumns } from "./operands.ts";
 import { printModule } from "./print.ts";
 import { COUNTER_BYTES, INPUT_ROWS, type RandomKernel, THREAD_OUTPUT_BYTES } from "./program.ts";
@@ -26,8 +26,8 @@ export class KernelRunner {
   }
 
   /** Loads the kernels as one module, and launches each once. */
-  run(kernels: readonly RandomKernel[]): KernelOutput[] {
-    const module = this.context.loadModule(printModule(kernels));
+  run(kernels: readonly RandomKernel[], options?: ModuleOptions): KernelOutput[] {
+    const module = this.context.loadModule(printModule(kernels), options);
     try {
       return kernels.map((kernel) => {
         const bytes = new Uint8Array(outputBytes(kernel));

@@ -28,7 +28,8 @@ function scalar(rounding: string, to: string, from: string): FormDefinition {
   const hasBrain = pair.includes("bf16");
   const flags = (pair.includes("f32") ? "{.ftz}" : "") + (hasBrain ? "" : "{.sat}");
   const syntax = `cvt${rounding}${flags}.${to}.${from} ${hasBrain ? "d, a:2" : "~d, ~a:2"}`;
-  if (!hasBrain) return [syntax, "1.0", { ".ftz": "1.4" }];
+  const flushedLater = from === "f32" ? ".ftz+.u64 .ftz+.s64 .ftz+.f64" : ".ftz+.u8 .ftz+.s8";
+  if (!hasBrain) return [syntax, "1.0", { ".ftz": "1.4", [flushedLater]: "1.5" }];
   if (to === "f32") return [syntax, "7.1 sm_80", { ".ftz": "7.8 sm_90" }];
   return from === "f32" ? [syntax, "7.0 sm_80"] : [syntax, "7.8 sm_90"];
 }

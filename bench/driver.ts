@@ -1,7 +1,8 @@
 // What the cuda backend costs: a queued launch against a bare koffi call, and large copies against CuPy.
 // Needs a GPU; the CuPy column needs python3 with cupy.    npx tsx bench/driver.ts
 
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { createContext } from "@ptxkit/api";
 import { koffi, libcuda, TINY_KERNEL } from "./driver-support.ts";
@@ -10,24 +11,16 @@ import { koffi, libcuda, TINY_KERNEL } from "./driver-support.ts";
 const BURST = 500;
 const LAUNCH_ROUNDS = 201;
 const COPY_BYTES = 256 * 2 ** 20;
-const COPY_ROUNDS = 9;
+const COPY_ROUNDS = 21;
 
-interface Figures {
-  readonly launchMicroseconds: number;
-  readonly uploadGbPerSecond: number;
-  readonly downloadGbPerSecond: number;
-}
+/** Does something once, and gives its milliseconds. */
+type Timing = () => number | Promise<number>;
 
-/** The median milliseconds of each action. They take turns, so that a change of clock speed hits all alike. */
-function medians(rounds: number, actions: readonly (() => void)[], between: () => void): number[] {
-  const times = actions.map((): number[] => []);
+/** The contestants take turns, so that a change in the machine's load hits all alike. */
+async function medians(rounds: number, timings: readonly Timing[]): Promise<number[]> {
+  const times = timings.map((): number[] => []);
   for (let round = 0; round < rounds; round++) {
-    actions.forEach((action, index) => {
-      const start = performance.now();
-      action();
-      times[index].push(performance.now() - start);
-      between();
-    });
+    for (const [index, timing] of timings.entries()) times[index].push(await timing());
   }
   return times.map((list) => list.sort((a, b) => a - b)[rounds >> 1]);
 }
@@ -62,31 +55,40 @@ function ptxkitBurst(): () => void {
   };
 }
 
-function measureCupy(): Figures | undefined {
-  const script = fileURLToPath(new URL("driver-cupy.py", import.meta.url));
-  const args = [BURST, LAUNCH_ROUNDS, COPY_BYTES, COPY_ROUNDS].map(String);
-  const { status, stdout } = spawnSync("python3", [script, ...args], { encoding: "utf8" });
-  return status === 0 ? JSON.parse(stdout) : undefined;
+function here(action: () => void): Timing {
+  return () => {
+    const start = performance.now();
+    action();
+    const elapsed = performance.now() - start;
+    context.synchronize();
+    return elapsed;
+  };
 }
 
-const synchronize = () => context.synchronize();
-const [bare, queued] = medians(LAUNCH_ROUNDS, [bareBurst(), ptxkitBurst()], synchronize).map(
-  (ms) => (ms * 1e3) / BURST,
-);
+const script = fileURLToPath(new URL("driver-cupy.py", import.meta.url));
+const python = spawn("python3", [script, String(BURST), String(COPY_BYTES)], { stdio: ["pipe", "pipe", "inherit"] });
+const replies = createInterface(python.stdout)[Symbol.asyncIterator]();
+// Without CuPy its figures are NaN.
+for (const source of [python, python.stdin]) source.on("error", () => {});
+
+function inCupy(action: "launch" | "upload" | "download"): Timing {
+  return async () => {
+    python.stdin.write(`${action}\n`);
+    return Number((await replies.next()).value);
+  };
+}
+
+console.log(context.device.name);
+const [bare, ...others] = await medians(LAUNCH_ROUNDS, [here(bareBurst()), here(ptxkitBurst()), inCupy("launch")]);
+const cost = (ms: number) => `${((ms * 1e3) / BURST).toFixed(2)} us (${(ms / bare).toFixed(2)}x)`;
+console.log(`launch: bare ${cost(bare)}, ptxkit ${cost(others[0])}, CuPy ${cost(others[1])}`);
 
 const host = new Uint8Array(COPY_BYTES).fill(1);
 const buffer = context.alloc(COPY_BYTES);
-const copies = [() => buffer.write(host), () => buffer.read(host)];
-const [upload, download] = medians(COPY_ROUNDS, copies, synchronize).map((ms) => COPY_BYTES / ms / 1e6);
-
-const cupy = measureCupy();
-const cost = (us: number) => `${us.toFixed(2)} us (${(us / bare).toFixed(2)}x)`;
-const rates = (ours: number, theirs?: number) =>
-  `ptxkit ${ours.toFixed(1)} GB/s${theirs ? `, CuPy ${theirs.toFixed(1)} GB/s (${(ours / theirs).toFixed(2)}x)` : ""}`;
-console.log(context.device.name);
-console.log(
-  `launch    bare ${cost(bare)}, ptxkit ${cost(queued)}${cupy ? `, CuPy ${cost(cupy.launchMicroseconds)}` : ""}`,
-);
-console.log(`upload    ${rates(upload, cupy?.uploadGbPerSecond)}`);
-console.log(`download  ${rates(download, cupy?.downloadGbPerSecond)}`);
-if (!cupy) console.log("CuPy did not run");
+const copies = { upload: () => buffer.write(host), download: () => buffer.read(host) };
+for (const direction of ["upload", "download"] as const) {
+  const [ours, theirs] = await medians(COPY_ROUNDS, [here(copies[direction]), inCupy(direction)]);
+  const rate = (ms: number) => `${(COPY_BYTES / ms / 1e6).toFixed(1)} GB/s`;
+  console.log(`${direction}: ptxkit ${rate(ours)}, CuPy ${rate(theirs)} (${(theirs / ours).toFixed(2)}x)`);
+}
+python.stdin.end();

@@ -92,6 +92,8 @@ int cuMemGetInfo_v2(size_t *left, size_t *total) {
 }
 int cuMemHostAlloc(void **address, size_t size, u32 flags) { ENTER; return *address = make(size), 0; }
 int cuMemFreeHost(void *address) { ENTER; return wait_for_all(), destroy(address); }
+int cuMemHostRegister_v2(void *address, size_t size, u32 flags) { ENTER; return NOTE("locked %zu", size), live++, 0; }
+int cuMemHostUnregister(void *address) { ENTER; return live--, 0; }
 int cuMemGetAllocationGranularity(size_t *size, const int *properties, int option) { return *size = 2 << 20, 0; }
 int cuMemAddressReserve(void **address, size_t size, size_t alignment, u64 hint, u64 flags) {
   return live++, *address = map(NULL, size, PROT_NONE), 0;

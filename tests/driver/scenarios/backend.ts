@@ -110,6 +110,17 @@ test("copies and fills respect views and patterns", () => {
   assert.equal(contents(address, 7), [1, 8, 9, 4, 1, 8, 1]);
 });
 
+test("a large upload locks its array for the copy, and goes on where it cannot", () => {
+  const bytes = new Uint8Array(2 ** 26).fill(1, -1);
+  const { address } = backend.allocate(bytes.length);
+  const handles = fake.liveHandles();
+  backend.write(address, bytes);
+  assert.equal([fake.note(), fake.liveHandles()], [`locked ${bytes.length}`, handles]);
+  fake.fail("cuMemHostRegister_v2", 2);
+  backend.write(address, bytes.fill(2, -1));
+  assert.equal([contents(address + BigInt(bytes.length - 1), 1), fake.liveHandles()], [[2], handles]);
+});
+
 test("a queued write is captured at once, and a queued read lands when it has finished", () => {
   const [stream, { address }] = [backend.createStream(), backend.allocate(2)];
   const into = new Uint8Array(2);

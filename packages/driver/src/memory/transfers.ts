@@ -33,8 +33,31 @@ function stage(
   }
 }
 
+/** From here on an upload is faster, by up to twice, from an array that is page-locked for it. A download is not. */
+const LOCKING_PAYS_BYTES = 64 * 2 ** 20;
+
+function lock(primary: PrimaryContext, bytes: Uint8Array): boolean {
+  try {
+    cu.cuMemHostRegister_v2(bytes, bytes.length, 0);
+    return true;
+  } catch (error) {
+    // The system limits locked memory, and another library may have locked these pages. The plain copy still works.
+    if (primary.isLost) throw error;
+    return false;
+  }
+}
+
+function writeNow(primary: PrimaryContext, address: bigint, bytes: Uint8Array): void {
+  const isLocked = bytes.length >= LOCKING_PAYS_BYTES && lock(primary, bytes);
+  try {
+    submit(primary, undefined, () => cu.cuMemcpyHtoD_v2(address, bytes, bytes.length));
+  } finally {
+    if (isLocked && !primary.isLost) cu.cuMemHostUnregister(bytes);
+  }
+}
+
 export function write(primary: PrimaryContext, address: bigint, bytes: Uint8Array, queue?: Queue): void {
-  if (!queue) submit(primary, queue, () => cu.cuMemcpyHtoD_v2(address, bytes, bytes.length));
+  if (!queue) writeNow(primary, address, bytes);
   else {
     stage(primary, queue, bytes.length, (staged, stream) => {
       staged.set(bytes);

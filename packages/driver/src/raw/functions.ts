@@ -20,6 +20,8 @@ export const SIGNATURES = {
   cuMemFree_v2: ["CUdeviceptr"],
   cuMemHostAlloc: ["void **", "size_t", "unsigned int"],
   cuMemFreeHost: ["void *"],
+  cuMemHostRegister_v2: ["void *", "size_t", "unsigned int"],
+  cuMemHostUnregister: ["void *"],
   cuMemGetAllocationGranularity: ["size_t *", "const CUmemAllocationProp *", "CUmemAllocationGranularity_flags"],
   cuMemAddressReserve: ["CUdeviceptr *", "size_t", "size_t", "CUdeviceptr", "unsigned long long"],
   cuMemAddressFree: ["CUdeviceptr", "size_t"],

@@ -24,6 +24,8 @@ export const ANSWERS = {
   addr_mode_1: ({ sampling }) => ADDRESS_MODE_NUMBERS[sampling.addressModes[1]],
   addr_mode_2: ({ sampling }) => ADDRESS_MODE_NUMBERS[sampling.addressModes[2]],
   array_size: () => 0,
+  num_mipmap_levels: () => 1,
+  num_samples: () => 1,
   memory_layout: () => 0,
 } satisfies Record<string, (queried: Queried) => number>;
 

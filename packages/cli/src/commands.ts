@@ -21,6 +21,17 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: "fmt", summary: "lay out PTX in one style", load: () => import("./commands/fmt.ts") },
   { name: "compile", summary: "compile CUDA C++ to PTX", load: () => import("./commands/compile.ts") },
   { name: "diff", summary: "compare two backends or device models", load: () => import("./commands/diff.ts") },
+  { name: "debug", summary: "step through a kernel, forwards and back", load: () => import("./commands/debug.ts") },
+  {
+    name: "trace",
+    summary: "print each instruction with its lanes and values",
+    load: () => import("./commands/trace.ts"),
+  },
+  {
+    name: "profile",
+    summary: "count divergence, transactions and bank conflicts",
+    load: () => import("./commands/profile.ts"),
+  },
   { name: "devices", summary: "list the GPUs and their limits", load: () => import("./commands/devices.ts") },
   { name: "serve-cases", load: () => import("./commands/serve-cases.ts") },
 ];

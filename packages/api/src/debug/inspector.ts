@@ -116,6 +116,17 @@ export abstract class Inspector {
     return this.timeline.pass.launch.residentBlocks().map((block) => coordinatesOf(block, this.grid));
   }
 
+  /** The thread that a focus stands for. */
+  focusOf(focus: Focus = {}): { block: Dim3; warp: number; thread: Dim3; lane: number } {
+    const { block, thread } = this.threadOf(focus);
+    return {
+      block: coordinatesOf(block, this.grid),
+      warp: Math.floor(thread / WARP_SIZE),
+      thread: coordinatesOf(thread, this.block),
+      lane: thread % WARP_SIZE,
+    };
+  }
+
   /** Each warp of a block with its paths, and the barriers that some have reached. */
   blockState(focus: Focus = {}): BlockState {
     const { launch, listing } = this.timeline.pass;

@@ -1,24 +1,17 @@
-import type { Allocation, Backend, BackendImage, ImageDescriptor } from "@ptxkit/backend";
+import {
+  type Allocation,
+  type Backend,
+  type BackendImage,
+  channelDataTypeOf,
+  channelOrderOf,
+  type ImageDescriptor,
+} from "@ptxkit/backend";
 import { PTX_TYPES } from "@ptxkit/parser";
 import { AddressMode, AllocationKind, FilterMode, Image, ImageKind, TexelKind } from "./abi/index.ts";
 import type { TaggedAllocation } from "./runtime/allocations.ts";
 import { setDim3 } from "./runtime/launch-state.ts";
 import type { Machine } from "./runtime/machine.ts";
 import type { Queue } from "./runtime/streams.ts";
-
-// `txq` and `suq` report formats by OpenCL's numbers.
-const CHANNEL_ORDERS = { 1: 0x10b0, 2: 0x10b2, 4: 0x10b5 };
-const DATA_TYPES = {
-  s8: 0x10d7,
-  s16: 0x10d8,
-  s32: 0x10d9,
-  u8: 0x10da,
-  u16: 0x10db,
-  u32: 0x10dc,
-  f16: 0x10dd,
-  f32: 0x10de,
-};
-const NORMALIZED_DATA_TYPES = { ...DATA_TYPES, s8: 0x10d0, s16: 0x10d1, u8: 0x10d2, u16: 0x10d3 };
 
 export class EmulatedImage implements BackendImage {
   readonly handle: bigint;
@@ -77,7 +70,7 @@ export class EmulatedImage implements BackendImage {
     heap.set(start, Image.addressMode, AddressMode[addressMode]);
     heap.set(start, Image.normalizedCoords, Number(normalizedCoords));
     heap.set(start, Image.normalizedRead, Number(normalizedRead));
-    heap.set(start, Image.channelDataType, (normalizedRead ? NORMALIZED_DATA_TYPES : DATA_TYPES)[type]);
-    heap.set(start, Image.channelOrder, CHANNEL_ORDERS[channels]);
+    heap.set(start, Image.channelDataType, channelDataTypeOf(this.descriptor));
+    heap.set(start, Image.channelOrder, channelOrderOf(this.descriptor));
   }
 }

@@ -1,7 +1,7 @@
 // Writes docs/coverage.md from the instruction table, by lowering a sample of every spelling of every form.
 
 import { findUnsupported } from "@ptxkit/emulator";
-import { checkPtx, type FormInfo, type InstructionInfo, listInstructions } from "@ptxkit/parser";
+import { type CheckedModule, checkPtx, type FormInfo, type InstructionInfo, type InstructionSample, listInstructions } from "@ptxkit/parser";
 
 export interface Coverage {
   readonly instruction: InstructionInfo;
@@ -9,19 +9,20 @@ export interface Coverage {
   readonly gaps: readonly { readonly form: FormInfo; readonly example: string; readonly partly: boolean }[];
 }
 
-function runs(ptx: string): boolean {
-  // A few spellings are legal only in a 32-bit module.
-  const module = checkPtx(ptx).module ?? checkPtx(ptx.replace(".address_size 64", "")).module;
-  if (!module) throw new Error(`a sample of the table is refused:\n${ptx}`);
-  return findUnsupported(module).length === 0;
+/** The samples that are legal as they stand: some mix modifiers that a rule outside the table keeps apart. */
+export function checkedSamples(form: FormInfo): (InstructionSample & { readonly module: CheckedModule })[] {
+  return form.samples().flatMap((sample) => {
+    const { module } = checkPtx(sample.ptx);
+    return module ? { ...sample, module } : [];
+  });
 }
 
 export function measureCoverage(): Coverage[] {
   return listInstructions().map((instruction) => ({
     instruction,
     gaps: instruction.forms.flatMap((form) => {
-      const samples = form.samples();
-      const refused = samples.filter(({ ptx }) => !runs(ptx));
+      const samples = checkedSamples(form);
+      const refused = samples.filter(({ module }) => findUnsupported(module).length > 0);
       return refused.length === 0 ? [] : { form, example: refused[0].instruction, partly: refused.length < samples.length };
     }),
   }));

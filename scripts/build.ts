@@ -25,6 +25,12 @@ async function writeSchema(): Promise<void> {
   writeFileSync(join(DIST, "case.schema.json"), `${JSON.stringify(caseFileSchema(), null, 2)}\n`);
 }
 
+async function writeCoverage(): Promise<void> {
+  // Imported late, as it loads the emulator that this script has only just built.
+  const { coveragePage } = await import("./coverage.ts");
+  writeFileSync(join(ROOT, "docs/coverage.md"), coveragePage());
+}
+
 async function buildPackage(hash: string): Promise<void> {
   const { writeBuilderTypes } = await import("../packages/parser/build/write-builder-types.ts");
   writeBuilderTypes();
@@ -37,6 +43,7 @@ async function buildPackage(hash: string): Promise<void> {
     writeSchema(),
   ]);
   writeDeclarations(LIBRARY_ENTRIES);
+  await writeCoverage();
 }
 
 runNode([...WITH_TSX, "packages/emulator/build/build.ts", ...process.argv.slice(2)]);

@@ -1,7 +1,14 @@
-// Writes docs/coverage.md from the instruction table, by lowering a sample of every spelling of every form.
+// Writes docs/coverage.md from the instruction table, by lowering samples of every form.
 
 import { findUnsupported } from "@ptxkit/emulator";
-import { type CheckedModule, checkPtx, type FormInfo, type InstructionInfo, type InstructionSample, listInstructions } from "@ptxkit/parser";
+import {
+  type CheckedModule,
+  checkPtx,
+  type FormInfo,
+  type InstructionInfo,
+  type InstructionSample,
+  listInstructions,
+} from "@ptxkit/parser";
 
 export interface Coverage {
   readonly instruction: InstructionInfo;
@@ -9,21 +16,28 @@ export interface Coverage {
   readonly gaps: readonly { readonly form: FormInfo; readonly example: string; readonly partly: boolean }[];
 }
 
-/** The samples that are legal as they stand: some mix modifiers that a rule outside the table keeps apart. */
-export function checkedSamples(form: FormInfo): (InstructionSample & { readonly module: CheckedModule })[] {
-  return form.samples().flatMap((sample) => {
+/** Those that are legal as they stand: some mix modifiers that a rule outside the table keeps apart. */
+export function checked(samples: readonly InstructionSample[]): (InstructionSample & { module: CheckedModule })[] {
+  return samples.flatMap((sample) => {
     const { module } = checkPtx(sample.ptx);
     return module ? { ...sample, module } : [];
   });
 }
 
-export function measureCoverage(): Coverage[] {
+/** The first has no optional modifier or operand, and the last has them all. */
+function plainestAndFullest(samples: InstructionSample[]): InstructionSample[] {
+  return samples.filter((_, index) => index === 0 || index === samples.length - 1);
+}
+
+function measureCoverage(): Coverage[] {
   return listInstructions().map((instruction) => ({
     instruction,
     gaps: instruction.forms.flatMap((form) => {
-      const samples = checkedSamples(form);
+      const samples = checked(plainestAndFullest(form.samples()));
       const refused = samples.filter(({ module }) => findUnsupported(module).length > 0);
-      return refused.length === 0 ? [] : { form, example: refused[0].instruction, partly: refused.length < samples.length };
+      return refused.length === 0
+        ? []
+        : { form, example: refused[0].instruction, partly: refused.length < samples.length };
     }),
   }));
 }

@@ -11,6 +11,7 @@ export interface Reachable {
 
 function addSymbolsOf(operand: Operand, symbols: Set<PtxSymbol>): void {
   if (operand.kind === "symbol") symbols.add(operand.symbol);
+  if (operand.kind === "list") for (const element of operand.elements) addSymbolsOf(element, symbols);
   if (operand.kind === "address" && operand.base?.kind === "variable") symbols.add(operand.base);
   if (operand.kind === "image" && operand.image.kind === "variable") symbols.add(operand.image);
   if (operand.kind === "image" && operand.sampler?.kind === "variable") symbols.add(operand.sampler);

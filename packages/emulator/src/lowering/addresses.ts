@@ -110,3 +110,9 @@ export function addressOf(lower: Lowerer, operand: Operand, space: Space = space
   // The offset comes first, so that it wraps at 32 bits.
   return { space, words: widenAddress(lower, addConstant(lower, [pointer[0]], byteOffset), space), offset: 0 };
 }
+
+/** The address that a memory operand names, with its offset added, as two words. */
+export function addressValue(lower: Lowerer, operand: Operand, space?: Space): Value {
+  const { words, offset } = addressOf(lower, operand, space);
+  return addConstant(lower, words, offset);
+}

@@ -2,9 +2,12 @@ import { type DeviceModel, layoutParameters, type PlacedVariable, reachableFrom 
 import {
   type CheckedFunction,
   type CheckedModule,
+  type Instruction,
   type Operand,
   PTX_TYPES,
   type Register,
+  type SpecialOperand,
+  type SymbolOperand,
   type Variable,
 } from "@ptxkit/parser";
 import { FUNCTION_ADDRESS_STEP } from "../abi/index.ts";
@@ -22,24 +25,34 @@ export function functionAddress(module: CheckedModule, target: CheckedFunction):
   return (module.functions.indexOf(target) + 1) * FUNCTION_ADDRESS_STEP;
 }
 
-function* operandsOf(functions: readonly CheckedFunction[], opcode: string): Generator<Operand> {
-  for (const { body } of functions) {
-    for (const instruction of body?.instructions ?? []) {
-      if (instruction.opcode === opcode) yield* instruction.operands;
-    }
+function instructionsOf(functions: readonly CheckedFunction[]): Instruction[] {
+  return functions.flatMap(({ body }) => body?.instructions ?? []);
+}
+
+/** The addresses and special registers that functions use as values. */
+function namedValues(functions: readonly CheckedFunction[]): (SymbolOperand | SpecialOperand)[] {
+  const found: (SymbolOperand | SpecialOperand)[] = [];
+  const visit = (operand: Operand): void => {
+    if (operand.kind === "symbol" || operand.kind === "special") found.push(operand);
+    if (operand.kind === "list") operand.elements.forEach(visit);
+  };
+  for (const { opcode, operands } of instructionsOf(functions)) {
+    if (opcode === "call") visit(operands[2]);
+    else operands.forEach(visit);
   }
+  return found;
 }
 
 function callsIndirectly(functions: readonly CheckedFunction[]): boolean {
-  return [...operandsOf(functions, "call")].some(({ kind }) => kind === "register");
+  return instructionsOf(functions).some(({ opcode, operands }) => opcode === "call" && operands[1].kind === "register");
 }
 
 /** The device functions that a pointer can name, whichever kernel made the pointer. */
 function addressedFunctions(module: CheckedModule): CheckedFunction[] {
   const variables = [...module.variables, ...module.functions.flatMap(({ body }) => body?.variables ?? [])];
   const initialised = variables.flatMap(({ initializer }) => initializer?.addresses ?? []);
-  const moved = [...operandsOf(module.functions, "mov")].filter((operand) => operand.kind === "symbol");
-  return [...initialised, ...moved]
+  const named = namedValues(module.functions).filter((operand) => operand.kind === "symbol");
+  return [...initialised, ...named]
     .map(({ symbol }) => symbol)
     .filter((symbol) => symbol.kind === "function")
     .filter(({ isEntry, body }) => !isEntry && body !== undefined);
@@ -78,10 +91,10 @@ export class KernelScope {
     this.variables = variables.toSorted(
       (a, b) => a.position.line - b.position.line || a.position.column - b.position.column,
     );
-    const moved = [...operandsOf(this.functions, "mov")];
+    const values = namedValues(this.functions);
     this.shared = layoutShared(
       this.variables.filter(({ space }) => space === "shared"),
-      moved.some((operand) => operand.kind === "special" && operand.name.startsWith("reserved_smem")),
+      values.some((operand) => operand.kind === "special" && operand.name.startsWith("reserved_smem")),
     );
 
     const onStack = new Set(this.functions.slice(1).flatMap(({ body }) => body?.variables ?? []));
@@ -93,7 +106,7 @@ export class KernelScope {
 
     this.parameters = layoutParameters(entry);
     this.parameterOffsets = new Map(this.parameters.map(({ variable, byteOffset }) => [variable, byteOffset]));
-    this.shortConstantPointers = moved.some(isShortConstant);
+    this.shortConstantPointers = values.some(isShortConstant);
   }
 }
 

@@ -9,7 +9,7 @@ import {
 } from "@ptxkit/parser";
 import { ALL_ONES, constant, constantOf, type Value, wideConstant, wordCount, ZERO } from "../ir/ir.ts";
 import { bits } from "../primitives/bits.ts";
-import { addConstant, symbolAddress } from "./addresses.ts";
+import { addConstant, addressValue, symbolAddress } from "./addresses.ts";
 import { Emitter } from "./emitter.ts";
 import type { FunctionScope } from "./function-scope.ts";
 import { isImageReference, readHandle } from "./handles.ts";
@@ -77,6 +77,8 @@ export class Lowerer extends Emitter {
       case "symbol":
         if (isImageReference(operand.symbol)) return this.resize(readHandle(this, operand.symbol), operand.type);
         return this.resize(symbolAddress(this, operand.symbol, operand.byteOffset), operand.type);
+      case "address":
+        return addressValue(this, operand);
       case "list":
         return operand.elements.flatMap((element) => this.readBits(element));
       case "sink":

@@ -18,7 +18,7 @@ import { bits } from "../../primitives/bits.ts";
 import { integer } from "../../primitives/integer.ts";
 import { special } from "../../primitives/special.ts";
 import { accessImmediates, type Consistency, consistencyOf } from "../accesses.ts";
-import { type Address, addConstant, addressOf, SPACES } from "../addresses.ts";
+import { type Address, addConstant, addressOf, addressValue, SPACES } from "../addresses.ts";
 import type { Lowerer, Lowering, Lowerings } from "../lowerer.ts";
 import { elementsOf } from "../packing.ts";
 import { atomics, reductionOf } from "./atomics.ts";
@@ -92,19 +92,15 @@ function copyBulk(lower: Lowerer, reduction: Reduction, elementSize: number): vo
   const [toSpace, fromSpace] = lower.instruction.modifiers
     .filter((modifier) => Object.hasOwn(SPACES, modifier))
     .map((modifier) => SPACES[modifier as keyof typeof SPACES]);
-  const wordsOf = (operand: Operand, space: Space): Value => {
-    const { words, offset } = addressOf(lower, operand, space);
-    return addConstant(lower, words, offset);
-  };
 
   const signals = !lower.has("bulk_group");
   const multicast = lower.has("multicast::cluster");
   lower.perform(copies.copyBulk, {
     sources: [
-      ...wordsOf(to, toSpace),
-      ...wordsOf(from, fromSpace),
+      ...addressValue(lower, to, toSpace),
+      ...addressValue(lower, from, fromSpace),
       ...lower.read(size),
-      signals ? wordsOf(mbarrier, Space.shared)[0] : ZERO,
+      signals ? addressValue(lower, mbarrier, Space.shared)[0] : ZERO,
       ...(multicast ? lower.read(blocks) : NONE),
     ],
     immediates: [toSpace, fromSpace, reduction, elementSize, Number(signals), Number(multicast)],

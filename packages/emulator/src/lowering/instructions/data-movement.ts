@@ -9,7 +9,7 @@ import {
   SHARED_TAG,
   Space,
 } from "../../abi/index.ts";
-import { constant, type Value, ZERO } from "../../ir/ir.ts";
+import { constant, type Value, wordCount, ZERO } from "../../ir/ir.ts";
 import { bits } from "../../primitives/bits.ts";
 import { integer } from "../../primitives/integer.ts";
 import { pointers } from "../../primitives/memory.ts";
@@ -22,7 +22,8 @@ const mov: Lowering = (lower) => {
   const [d, a] = lower.operands;
   const width = PTX_TYPES[lower.type].bits;
   const [destinations, sources] = [elementsOf(d).length, elementsOf(a).length];
-  if (destinations === sources) lower.write(d, lower.readBits(a));
+  if (a.kind === "address") lower.write(d, lower.readBits(a).slice(0, wordCount(width)));
+  else if (destinations === sources) lower.write(d, lower.readBits(a));
   else writePacked(lower, d, readPacked(lower, a, width / sources), width / destinations);
 };
 

@@ -114,8 +114,8 @@ export interface SteppedLaunch extends Resource {
 
   /** Runs `next`, and keeps what it did. */
   step(): void;
-  /** Runs this many instructions, or to the end, as fast as it can. */
-  skip(count: number): void;
+  /** Runs this many instructions as fast as it can, but not past the end nor into one of `stops`. */
+  skip(count: number, stops: Iterable<number>): void;
   /** What the last `step` did. An instruction that has to wait has written nothing yet. */
   writtenRegisters(): RegisterWrite[];
   accesses(): MemoryAccess[];

@@ -8,8 +8,8 @@ import { countOperation } from "./profile/count";
 import { worker } from "./worker";
 
 /** Whether an observer wants the run to stop before the PTX instruction that begins here. */
-function wantsPause(_operation: Operation, _mask: u32): bool {
-  return false;
+function wantsPause(operation: Operation, _mask: u32): bool {
+  return worker.stopTable !== 0 && load<u8>(worker.stopTable + operation.site) !== 0;
 }
 
 /** As `wantsPause`, but a run that is resumed does not stop at the same place again. */

@@ -111,6 +111,11 @@ export class Breakpoints {
     return this.#armed.map(({ breakpoint }) => breakpoint);
   }
 
+  /** The instructions at which some warp may have to stop. */
+  get instructions(): number[] {
+    return this.#armed.flatMap(({ instructions }) => [...instructions]);
+  }
+
   add(id: number, request: BreakpointRequest, launch: SteppedLaunch): Breakpoint {
     checkOptions(request, BREAKPOINT_KEYS, "the breakpoint");
     const indices = resolve(launch.instructions, request);

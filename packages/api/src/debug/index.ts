@@ -2,7 +2,6 @@ export type {
   BarrierSnapshot,
   LaunchProfile,
   MemorySpace,
-  MemoryVariable,
   ProfileCounter,
   ProfileCounters,
 } from "@ptxkit/backend";

@@ -8,7 +8,6 @@ import {
   type LaunchProfile,
   lowestLane,
   type MemorySpace,
-  type MemoryVariable,
   type ThreadNumber,
   type Turn,
   volume,
@@ -29,6 +28,7 @@ import type {
   Watch,
 } from "./types.ts";
 import { describeRegister, formatLanes, maskWhere, placeOf } from "./values.ts";
+import { findVariable, withShortNames } from "./variables.ts";
 
 const SPACES: readonly MemorySpace[] = ["global", "const", "shared", "local", "param"];
 const FOCUS_OPTIONS = new Set(FOCUS_KEYS);
@@ -76,7 +76,7 @@ export abstract class Inspector {
 
   /** The latest steps, oldest first: 4,096 at most. */
   history(count = HISTORY_STEPS): Step[] {
-    const { pass } = this.timeline;
+    const pass = this.timeline.withHistory();
     const { steps } = pass.launch;
     const length = Math.min(checkInteger(count, "count", 0), steps, HISTORY_STEPS);
     return Array.from({ length }, (_, index) => steps - length + index).flatMap((step) => {
@@ -87,11 +87,11 @@ export abstract class Inspector {
 
   /** What the last step did to registers, memory and the output. Undefined at the start. */
   lastStep(): StepEffects | undefined {
-    const { launch, listing, last, output, outputBefore } = this.timeline.pass;
+    const { launch, listing, last, output, outputBefore } = this.timeline.withLastStep();
     if (!last) return undefined;
     const [writes, accesses] = [launch.writtenRegisters(), launch.accesses()];
     const thread = { block: last.block, thread: last.warp * WARP_SIZE + lowestLane(last.mask) };
-    const variables = writes.length + accesses.length > 0 ? launch.variables(thread) : [];
+    const variables = writes.length + accesses.length > 0 ? this.#variablesOf(thread) : [];
     return {
       ...this.describeTurn(last, launch.steps - 1),
       registers: writes.map((write) => {
@@ -155,7 +155,7 @@ export abstract class Inspector {
     const thread = this.threadOf(focus);
     const stack = launch.callStack(thread);
     const instruction = stack[checkInteger(frame, "frame", 0, Math.max(0, stack.length - 1))] ?? 0;
-    const variables = launch.variables(thread);
+    const variables = this.#variablesOf(thread);
     return launch
       .registers(thread, frame)
       .sort((a, b) => naturally(a.register.name, b.register.name))
@@ -163,8 +163,8 @@ export abstract class Inspector {
   }
 
   /** The buffers that the arguments point at, and the variables of every space that a thread can see. */
-  variables(focus: Focus = {}): MemoryVariable[] {
-    return this.timeline.pass.launch.variables(this.threadOf(focus));
+  variables(focus: Focus = {}): Variable[] {
+    return this.#variablesOf(this.threadOf(focus));
   }
 
   /** A copy of the bytes. */
@@ -179,6 +179,10 @@ export abstract class Inspector {
   /** The counts up to here, one for each model that the `profile` option named. */
   profiles(): LaunchProfile[] {
     return this.timeline.pass.launch.profiles();
+  }
+
+  #variablesOf(thread: ThreadNumber): Variable[] {
+    return withShortNames(this.timeline.pass.launch.variables(thread));
   }
 
   /** @internal */
@@ -199,14 +203,14 @@ export abstract class Inspector {
       return { space, address: start + BigInt(byteOffset), byteLength: byteLength ?? WORD_BYTES };
     }
 
-    const variables = this.timeline.pass.launch.variables(this.threadOf(focus, RANGE_OPTIONS));
+    const variables = this.#variablesOf(this.threadOf(focus, RANGE_OPTIONS));
     const candidates = variables.filter((variable) => range.space === undefined || variable.space === range.space);
-    const variable = candidates.find((candidate) => candidate.name === name || candidate.parameter === name);
+    const variable = findVariable(candidates, name);
     if (!variable) {
       const known =
         candidates.length > 0
           ? `; there are ${listOf(
-              candidates.slice(0, 20).map((each) => each.name),
+              candidates.slice(0, 20).map((each) => each.shortName),
               "and",
             )}`
           : "";

@@ -23,6 +23,7 @@ const RUN_OPTIONS = new Set(["until", "focus", "budget"]);
 const BACKWARD_OPTIONS = new Set(["until", "focus"]);
 const WATCH_OPTIONS = new Set([...RANGE_OPTIONS, "on"]);
 const TRACE_OPTIONS = new Set([...FOCUS_KEYS, "lines", "sourceLines", "sourceFile", "budget"]);
+const LONGEST_SKIP = 50_000;
 const NO_GOAL: GoalTest = () => false;
 
 function checkBudget(budget = Number.POSITIVE_INFINITY): number {
@@ -92,7 +93,7 @@ export class DebugSession extends Inspector {
   runBack(options: Omit<RunOptions, "budget"> = {}): Stop {
     checkOptions(options, BACKWARD_OPTIONS, "the options of runBack");
     const until = checkChoice(options.until ?? "end", "until", GOALS);
-    const { launch, listing, last } = this.timeline.pass;
+    const { launch, listing } = this.timeline.pass;
     const followed = this.#followed(options.focus);
     const start = launch.next && selectedLanes(followed, launch.next, launch.next.mask) ? launch.next : undefined;
     const now = launch.steps;
@@ -103,7 +104,7 @@ export class DebugSession extends Inspector {
 
     // Most searches end close by, so the stretch that is stepped through starts short.
     let found: number | undefined;
-    for (let [end, length] = [now, HISTORY_STEPS]; last && found === undefined && end > 0; length *= 8) {
+    for (let [end, length] = [now, HISTORY_STEPS]; found === undefined && end > 0; length *= 8) {
       const from = Math.max(0, end - length);
       found = this.#findLast(from, end, now, isGoal);
       end = from;
@@ -169,10 +170,27 @@ export class DebugSession extends Inspector {
   }
 
   #advance(budget: number, whenUsedUp: StopReason): Stop {
-    const { pass } = this.timeline;
-    for (let left = budget; left > 0 && !pass.hasEnded; left--) {
+    let { pass } = this.timeline;
+    const end = pass.launch.steps + budget;
+    // Short runs, and the ends of long ones, go step by step, so that their history needs no second run.
+    const isWatchful = this.#goal !== NO_GOAL || this.watches.length > 0;
+    let hurryFrom = isWatchful ? end : pass.launch.steps + HISTORY_STEPS;
+    while (pass.launch.steps < end && !pass.hasEnded) {
       pass.step();
-      const reason = this.#eventOf(pass) ?? (pass.launch.next && this.#goal(pass.launch.next) ? "step" : undefined);
+      const { steps, findings, next } = pass.launch;
+      let reason = this.#eventOf(pass) ?? (next && this.#goal(next) ? "step" : undefined);
+      if (!reason && steps >= hurryFrom && steps < end - HISTORY_STEPS) {
+        const known = findings.length;
+        pass.skip(Math.min(end - HISTORY_STEPS - steps, LONGEST_SKIP), this.#breakpoints.instructions);
+        if (pass.launch.findings.length === known) {
+          reason = this.#eventOf(pass);
+        } else {
+          // A finding has gone by: take that stretch again.
+          this.timeline.seek(steps);
+          pass = this.timeline.pass;
+          hurryFrom = end;
+        }
+      }
       if (reason) {
         this.#goal = NO_GOAL;
         return this.#stopFor(reason);

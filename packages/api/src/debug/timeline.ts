@@ -76,10 +76,12 @@ export class Pass {
   }
 
   /** Goes on at full speed, and keeps no history of it. */
-  skip(count: number): void {
-    if (count <= 0) return;
-    this.launch.skip(count);
-    this.#firstKept = this.launch.steps;
+  skip(count: number, stops: Iterable<number> = []): void {
+    const { launch } = this;
+    if (count <= 0 || this.hasEnded) return;
+    launch.skip(count, stops);
+    this.#firstKept = launch.steps;
+    this.findingsBefore = launch.findings.length;
   }
 
   dispose(): void {
@@ -111,17 +113,26 @@ export class Timeline {
     return this.#pass;
   }
 
-  /** Goes to just after this many steps, or to the end, with a full history behind it. */
+  /** Goes to just after this many steps, or to the end. */
   seek(steps: number): void {
     const pass = steps < this.pass.launch.steps ? this.restart() : this.pass;
     pass.skip(steps - HISTORY_STEPS - pass.launch.steps);
     while (pass.launch.steps < steps && !pass.hasEnded) pass.step();
-    const reached = pass.launch.steps;
-    // The end came sooner, in the part that keeps no history.
-    if (reached < steps && reached > 0 && !pass.turnAt(Math.max(0, reached - HISTORY_STEPS))) {
+  }
+
+  /** The pass, run again if it has skipped the last step. */
+  withLastStep(): Pass {
+    return this.pass.last ? this.pass : this.withHistory();
+  }
+
+  /** The pass, run again if it has skipped any of the latest steps. */
+  withHistory(): Pass {
+    const { steps } = this.pass.launch;
+    if (steps > 0 && !this.pass.turnAt(Math.max(0, steps - HISTORY_STEPS))) {
       this.restart();
-      this.seek(reached);
+      this.seek(steps);
     }
+    return this.pass;
   }
 
   dispose(): void {

@@ -1,7 +1,14 @@
 // Everything that a debug session takes and gives is plain data, which survives `structuredClone`.
 // A mask has bit n set for lane n, and is never negative.
 
-import type { BarrierSnapshot, CudaErrorCode, MemoryAccess, MemorySpace, PathSnapshot } from "@ptxkit/backend";
+import type {
+  BarrierSnapshot,
+  CudaErrorCode,
+  MemoryAccess,
+  MemorySpace,
+  MemoryVariable,
+  PathSnapshot,
+} from "@ptxkit/backend";
 import type { Diagnostic, Dim3, PtxType, SourcePosition } from "@ptxkit/parser";
 
 /** A block or a thread: its number with x fastest, or its coordinates. Those left out are 0. */
@@ -84,9 +91,14 @@ export interface Breakpoint extends BreakpointRequest {
   readonly lines: readonly number[];
 }
 
+export interface Variable extends MemoryVariable {
+  /** As in the C++ source, where that is known and no other has it; else `name`. */
+  readonly shortName: string;
+}
+
 /** Give a `variable` or an `address`. The focus says whose shared or local memory is meant. */
 export interface MemoryRange extends Focus {
-  /** A name from `variables()`, or the parameter that points at a buffer. */
+  /** The `name`, `shortName` or `parameter` of one of `variables()`. */
   readonly variable?: string;
   readonly address?: bigint | number;
   /** Of `address`; "global" unless given. */

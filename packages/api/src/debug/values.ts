@@ -1,10 +1,10 @@
 // Bits as text.
 
-import { lanesOf, type MemorySpace, type MemoryVariable, type RegisterBits } from "@ptxkit/backend";
+import { lanesOf, type MemorySpace, type RegisterBits } from "@ptxkit/backend";
 import { PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { formatElement } from "../data/elements.ts";
 import { ELEMENT_TYPES, isElementType } from "../values/element-types.ts";
-import type { RegisterValues } from "./types.ts";
+import type { RegisterValues, Variable } from "./types.ts";
 
 const COMPONENTS = "xyzw";
 const FRESH_PATTERN = /^0x(cd)+$/;
@@ -45,7 +45,7 @@ export function formatMemory(bytes: Uint8Array, type: PtxType, asHex = false): s
 
 /** Such as "tile+64". With `slack`, also an address up to that far beyond the end. */
 export function placeOf(
-  variables: readonly MemoryVariable[],
+  variables: readonly Variable[],
   spaces: readonly MemorySpace[],
   address: bigint,
   slack = 0,
@@ -53,11 +53,11 @@ export function placeOf(
   const variable = variables.find(({ space, address: start, byteLength }) => {
     return spaces.includes(space) && address >= start && address < start + BigInt(byteLength + slack);
   });
-  return variable && `${variable.name}+${address - variable.address}`;
+  return variable && `${variable.shortName}+${address - variable.address}`;
 }
 
 /** A 64-bit pointer says which allocation it belongs to, so no number is taken for one by chance. */
-function pointersOf(bits: readonly bigint[], variables: readonly MemoryVariable[]): string[] | undefined {
+function pointersOf(bits: readonly bigint[], variables: readonly Variable[]): string[] | undefined {
   const pointers = bits.map((value) =>
     value >> 32n ? (placeOf(variables, ["global", "const"], value, 2 ** 30) ?? "") : "",
   );
@@ -71,7 +71,7 @@ export function maskWhere(holds: (lane: number) => boolean): number {
 export function describeRegister(
   { register, element, bits }: RegisterBits,
   type: PtxType,
-  variables: readonly MemoryVariable[],
+  variables: readonly Variable[],
 ): RegisterValues {
   const hex = bits.map((value) => toHex(register.type, value));
   const mayPoint = PTX_TYPES[type].bits === 64 && PTX_TYPES[type].kind !== "float";

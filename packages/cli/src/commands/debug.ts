@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline";
+import { readableName } from "@ptxkit/api/producers/cxx-names.ts";
 import { formatDim3 } from "@ptxkit/backend";
 import type { Command } from "commander";
 import { DebugConsole } from "../debug/console.ts";
@@ -34,7 +35,9 @@ async function debug(file: string, flags: DebugFlags): Promise<void> {
   const dispatcher = new Dispatcher(console);
   const isInteractive = !flags.batch && process.stdin.isTTY === true;
 
-  print(`${session.entry} on ${session.arch}: grid ${formatDim3(session.grid)}, block ${formatDim3(session.block)}`);
+  print(
+    `${readableName(session.entry)} on ${session.arch}: grid ${formatDim3(session.grid)}, block ${formatDim3(session.block)}`,
+  );
   if (isInteractive) print(`Try step, back, break LINE, continue, print %REGISTER, info warps, help.\n${MASK_LEGEND}`);
   console.report(session.stop, 0);
 

@@ -1,5 +1,6 @@
 import { createContext, type LaunchProfile } from "@ptxkit/api";
 import { CaseSetup } from "@ptxkit/api/cases/setup.ts";
+import { readableName } from "@ptxkit/api/producers/cxx-names.ts";
 import { formatDim3, toDim3 } from "@ptxkit/backend";
 import { formatDiagnostic } from "@ptxkit/parser";
 import { type Command, Option } from "commander";
@@ -87,7 +88,7 @@ async function profile(file: string, flags: ProfileFlags): Promise<void> {
     return;
   }
   const block = config.block ? `, block ${formatDim3(toDim3(config.block, "block"))}` : "";
-  const heading = `${kernel.name}: grid ${formatDim3(toDim3(config.grid, "grid"))}${block}`;
+  const heading = `${readableName(kernel.name)}: grid ${formatDim3(toDim3(config.grid, "grid"))}${block}`;
   print([heading, ...tablesOf(module.ptx, profiles, flags)].join("\n\n"));
   for (const diagnostic of diagnostics) printNote(formatDiagnostic(diagnostic));
 }

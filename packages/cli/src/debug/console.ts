@@ -12,7 +12,7 @@ import { showEffects, showLocation, showWarp, showWatchHit } from "./show.ts";
 import { sourceName, sourceText } from "./source-files.ts";
 
 /** Steps between two looks at Ctrl-C. */
-export const SLICE_STEPS = 20_000;
+export const SLICE_STEPS = 200_000;
 
 export class DebugConsole {
   /** Empty while it follows the instruction that runs next. */
@@ -51,7 +51,9 @@ export class DebugConsole {
   /** `from` is the step at which the move began. */
   report(stop: Stop, from: number): void {
     const { session } = this;
-    const last = session.lastStep();
+    // After a long run, the last step would have to be run again.
+    const isOfInterest = stop.steps === from + 1 || stop.reason === "finding" || stop.reason === "watch";
+    const last = isOfInterest ? session.lastStep() : undefined;
     this.#printOutput(true);
     if (last && stop.steps === from + 1 && !stop.watch) {
       for (const line of showEffects(last)) print(indent(line));

@@ -2,6 +2,7 @@
 
 import type { Focus, MemoryRange, RegisterValues } from "@ptxkit/api/debug/types.ts";
 import { formatLanes, formatMemory } from "@ptxkit/api/debug/values.ts";
+import { findVariable } from "@ptxkit/api/debug/variables.ts";
 import { CudaException, lanesOf, type MemorySpace, type MemoryVariable } from "@ptxkit/backend";
 import { isPtxType, PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { UsageError } from "../failure.ts";
@@ -61,9 +62,7 @@ export function parseElements(console: DebugConsole, text: string, format: Forma
   }
 
   const [, name, index, offset, given = format.count] = ELEMENTS.exec(text) ?? [];
-  const variable = console.session
-    .variables(console.focus)
-    .find((each) => each.name === name || each.parameter === name);
+  const variable = findVariable(console.session.variables(console.focus), name);
   if (!variable) {
     throw new UsageError(
       `no register or variable is named "${name ?? text}"; see "info registers" and "info variables"`,
@@ -91,8 +90,7 @@ function findRegister({ session, focus, frame }: DebugConsole, name: string): Re
   const named = (wanted: string) =>
     registers.filter((each) => each.name === wanted || each.name.startsWith(`${wanted}.`));
   if (name.startsWith("$")) return [...named(name), ...named(`%${name.slice(1)}`)];
-  const isVariable = session.variables(focus).some((each) => each.name === name || each.parameter === name);
-  return isVariable ? named(name) : [...named(name), ...named(`%${name}`)];
+  return findVariable(session.variables(focus), name) ? named(name) : [...named(name), ...named(`%${name}`)];
 }
 
 function printRegister(

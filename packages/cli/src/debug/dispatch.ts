@@ -76,9 +76,10 @@ export function completions({ session, focus, frame }: DebugConsole, line: strin
   const words = line.trimStart().split(/\s+/);
   const last = words.at(-1) ?? "";
   const commands = words.length === 1 ? COMMANDS : /^i(nfo)?$/.test(words[0]) ? INFO : undefined;
-  const names =
-    commands?.map((command) => command.names[0]) ??
-    [...session.registers(focus, frame), ...session.variables(focus)].map(({ name }) => name);
+  const names = commands?.map((command) => command.names[0]) ?? [
+    ...session.registers(focus, frame).map(({ name }) => name),
+    ...session.variables(focus).map(({ shortName }) => shortName),
+  ];
   return [names.filter((name) => name.startsWith(last)), last];
 }
 

@@ -70,8 +70,9 @@ function showWarps(console: DebugConsole): void {
 }
 
 function showVariables({ session, focus, bufferTypes }: DebugConsole): void {
-  const rows = session.variables(focus).map(({ name, parameter, space, type, address, byteLength }) => {
-    const names = parameter === undefined ? name : `${name} (${parameter})`;
+  const rows = session.variables(focus).map(({ name, shortName, parameter, space, type, address, byteLength }) => {
+    const other = parameter ?? name;
+    const names = other === shortName ? shortName : `${shortName} (${other})`;
     return [space, bufferTypes.get(name) ?? type ?? "", `${byteLength} bytes`, `0x${address.toString(16)}`, names];
   });
   printAll(

@@ -1,6 +1,7 @@
 // Where threads stand, and whose state the other commands show.
 
 import type { Focus } from "@ptxkit/api/debug/types.ts";
+import { readableName } from "@ptxkit/api/producers/cxx-names.ts";
 import { UsageError } from "../failure.ts";
 import { print } from "../output.ts";
 import type { PromptCommand } from "./command.ts";
@@ -35,7 +36,7 @@ function backtrace({ session, focus, frame }: DebugConsole): void {
   const stack = session.callStack(focus);
   if (stack.length === 0) print("This thread has exited.");
   stack.slice(0, LISTED_FRAMES).forEach((call, index) => {
-    print(`${index === frame ? "*" : " "}#${index} ${call.function}, ${showLocation(call)}`);
+    print(`${index === frame ? "*" : " "}#${index} ${readableName(call.function)}, ${showLocation(call)}`);
   });
   if (stack.length > LISTED_FRAMES) print(`  … ${stack.length - LISTED_FRAMES} more`);
 }
@@ -46,7 +47,7 @@ function selectFrame(console: DebugConsole, frame: number): void {
     throw new UsageError(stack.length > 0 ? `the frames are 0 to ${stack.length - 1}` : "this thread has exited");
   console.frame = frame;
   console.listedTo = undefined;
-  print(`#${frame} ${stack[frame].function}, ${showLocation(stack[frame])}`);
+  print(`#${frame} ${readableName(stack[frame].function)}, ${showLocation(stack[frame])}`);
 }
 
 function moveFocus(console: DebugConsole, focus: Focus): void {

@@ -204,6 +204,8 @@ export const Worker = defineLayout({
   laneAddress: planes(1),
   /** 1 from when an observer stops the run until it is resumed. */
   pausedByObserver: "u32",
+  /** A byte for each site, 1 where the debugger wants a pause; or 0. */
+  stopTable: "u32",
   /** A SiteCounts for each site, or 0 when the launch is not profiled. */
   siteCounts: "u32",
   /** 1 when the host wants to hear of every access. It tells one operation's from the next by their number. */

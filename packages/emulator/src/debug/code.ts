@@ -32,6 +32,7 @@ export class Code {
   private readonly indices: readonly number[];
   private readonly writers: ReadonlySet<Instruction | undefined>;
   private readonly written: (readonly RegisterElement[] | undefined)[];
+  private firstSites?: ReadonlyMap<number, number>;
   /** For each pc, that of the operation before. */
   private predecessors?: ReadonlyMap<number, number>;
 
@@ -59,6 +60,16 @@ export class Code {
 
   instructionOf(site: number): number {
     return this.indices[site];
+  }
+
+  /** The site at which an instruction begins. Code that cannot be reached has none. */
+  firstSiteOf(instruction: number): number | undefined {
+    this.firstSites ??= new Map(
+      this.everyPc()
+        .filter((pc) => this.beginsInstruction(pc))
+        .map((pc) => [this.instructionOf(this.siteAt(pc)), this.siteAt(pc)]),
+    );
+    return this.firstSites.get(instruction);
   }
 
   /** Whether an instruction begins here, rather than goes on. */
@@ -103,19 +114,16 @@ export class Code {
   }
 
   private before(pc: number): number {
-    this.predecessors ??= this.findPredecessors();
+    this.predecessors ??= new Map(this.everyPc().map((each, index, all) => [each, all[index - 1]]));
     return this.predecessors.get(pc) ?? 0;
   }
 
-  private findPredecessors(): Map<number, number> {
+  private everyPc(): number[] {
     const { heap, program } = this.state;
-    const predecessors = new Map<number, number>();
-    for (let pc = 0; pc < program.bytecode.functionTableOffset; ) {
-      const next = pc + heap.get(this.operationAt(pc), Operation.byteLength);
-      predecessors.set(next, pc);
-      pc = next;
-    }
-    return predecessors;
+    const pcs: number[] = [];
+    const end = program.bytecode.functionTableOffset;
+    for (let pc = 0; pc < end; pc += heap.get(this.operationAt(pc), Operation.byteLength)) pcs.push(pc);
+    return pcs;
   }
 
   private operationAt(pc: number): number {

@@ -40,6 +40,7 @@ export class Stepper implements SteppedLaunch {
   private readonly blocks: Grid;
   private readonly code: Code;
   private readonly recorder: StepRecorder;
+  private readonly stopTable: number;
   private readonly guardPlane = new Uint32Array(WARP_SIZE);
   private nextFrame!: Frame;
   private hasEnded = false;
@@ -56,6 +57,7 @@ export class Stepper implements SteppedLaunch {
     this.code = new Code(this.state);
     this.instructions = this.code.instructions;
     this.recorder = new StepRecorder(this.state);
+    this.stopTable = this.state.allocate(this.state.program.bytecode.sites.length).start;
     tap.listeners.push(this.recorder);
     this.findNext();
   }
@@ -79,9 +81,20 @@ export class Stepper implements SteppedLaunch {
     this.findNext();
   }
 
-  skip(count: number): void {
+  skip(count: number, stops: Iterable<number>): void {
+    const { heap, worker } = this.state;
     const goal = this.steps + count;
-    while (this.steps < goal && !this.hasEnded) this.advance(Math.min(goal - this.steps, SLICE_FUEL));
+    heap.bytes.fill(0, this.stopTable, this.stopTable + this.state.program.bytecode.sites.length);
+    for (const instruction of stops) {
+      const site = this.code.firstSiteOf(instruction);
+      if (site !== undefined) heap.bytes[this.stopTable + site] = 1;
+    }
+    heap.set(worker, Worker.stopTable, this.stopTable);
+    while (this.steps < goal && !this.hasEnded && !heap.get(worker, Worker.pausedByObserver)) {
+      this.advance(Math.min(goal - this.steps, SLICE_FUEL));
+    }
+    heap.set(worker, Worker.stopTable, 0);
+    heap.set(worker, Worker.pausedByObserver, 0);
     this.tap.flush();
     this.recorder.clear();
     this.findNext();

@@ -17,7 +17,7 @@ import {
   WINDOW_START,
 } from "../generated/abi";
 import { onLaneAccess, onWarpAccess } from "./observer";
-import { CHUNK_BYTES, laneOf, planeOf, setLane, wideLaneOf } from "./planes";
+import { allHold, CHUNK_BYTES, laneOf, planeOf, setLane, wideLaneOf } from "./planes";
 import { fault, worker } from "./worker";
 
 /** The allocation that a pointer's tag names. A row of zero bytes stands for none. */
@@ -125,13 +125,7 @@ export function commonRegion(space: Space, high: usize, mask: u32, access: Acces
   if (space === Space.local) return Region.at(0);
 
   const tag = laneOf(high, ctz(mask));
-  const lanes = inline.always(planeOf(mask));
-  const tags = i32x4.splat(tag);
-  let differences = i32x4.splat(0);
-  for (let at: u32 = 0; at < PLANE_BYTES; at += CHUNK_BYTES) {
-    differences = v128.or(differences, v128.and(v128.xor(v128.load(high + at), tags), v128.load(lanes + at)));
-  }
-  if (v128.any_true(differences)) return Region.at(0);
+  if (!inline.always(allHold(high, tag, mask))) return Region.at(0);
 
   const actual = actualSpace(space, tag);
   if (actual === Space.shared) return Region.at(worker.block.shared);

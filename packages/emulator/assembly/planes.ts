@@ -1,6 +1,6 @@
 // A plane is one word for each lane; a chunk is four lanes of it, as one v128.
 
-import { PLANE_BYTES } from "../generated/abi";
+import { ALL_LANES, PLANE_BYTES } from "../generated/abi";
 import { worker } from "./worker";
 
 export const CHUNK_BYTES: u32 = 16;
@@ -59,6 +59,10 @@ export function blendChunk(plane: usize, at: u32, value: v128, lanes: usize): vo
 }
 
 export function copyLanes(to: usize, from: usize, mask: u32): void {
+  if (mask === ALL_LANES) {
+    inline.always(copyPlane(to, from));
+    return;
+  }
   const lanes = inline.always(planeOf(mask));
   for (let at: u32 = 0; at < PLANE_BYTES; at += CHUNK_BYTES) {
     inline.always(blendChunk(to, at, v128.load(from + at), lanes));
@@ -66,18 +70,64 @@ export function copyLanes(to: usize, from: usize, mask: u32): void {
 }
 
 export function fillLanes(plane: usize, value: u32, mask: u32): void {
+  if (mask === ALL_LANES) {
+    inline.always(fillPlane(plane, value));
+    return;
+  }
   const lanes = inline.always(planeOf(mask));
   const chunk = i32x4.splat(value);
   for (let at: u32 = 0; at < PLANE_BYTES; at += CHUNK_BYTES) inline.always(blendChunk(plane, at, chunk, lanes));
 }
 
+// The most frequent loops over a plane are written out, half a plane at a time: V8 does not unroll them fully.
+
+function fillHalf(half: usize, chunk: v128): void {
+  v128.store(half, chunk);
+  v128.store(half, chunk, 16);
+  v128.store(half, chunk, 32);
+  v128.store(half, chunk, 48);
+}
+
+function copyHalf(to: usize, from: usize): void {
+  v128.store(to, v128.load(from));
+  v128.store(to, v128.load(from, 16), 16);
+  v128.store(to, v128.load(from, 32), 32);
+  v128.store(to, v128.load(from, 48), 48);
+}
+
+/** Nonzero unless the chunks are `first`, `first + step`, and so on. */
+function differencesInHalf(half: usize, first: v128, step: v128): v128 {
+  const second = i32x4.add(first, step);
+  const third = i32x4.add(second, step);
+  const front = v128.or(v128.xor(v128.load(half), first), v128.xor(v128.load(half, 16), second));
+  const back = v128.or(v128.xor(v128.load(half, 32), third), v128.xor(v128.load(half, 48), i32x4.add(third, step)));
+  return v128.or(front, back);
+}
+
 export function fillPlane(plane: usize, value: u32): void {
   const chunk = i32x4.splat(value);
-  for (let at: u32 = 0; at < PLANE_BYTES; at += CHUNK_BYTES) v128.store(plane + at, chunk);
+  inline.always(fillHalf(plane, chunk));
+  inline.always(fillHalf(plane + PLANE_BYTES / 2, chunk));
 }
 
 export function copyPlane(to: usize, from: usize): void {
-  for (let at: u32 = 0; at < PLANE_BYTES; at += CHUNK_BYTES) v128.store(to + at, v128.load(from + at));
+  inline.always(copyHalf(to, from));
+  inline.always(copyHalf(to + PLANE_BYTES / 2, from + PLANE_BYTES / 2));
+}
+
+/** Whether every lane of `mask` holds `value`. */
+export function allHold(plane: usize, value: u32, mask: u32): bool {
+  if (mask !== ALL_LANES) return (mask & ~lanesEqualTo(plane, value)) === 0;
+  return inline.always(isProgression(plane, value, 0));
+}
+
+/** Whether lane n holds `first + n * stride`, for all 32. */
+export function isProgression(plane: usize, first: u32, stride: u32): bool {
+  const start = i32x4.add(i32x4.splat(first), i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(stride)));
+  const step = i32x4.splat(4 * stride);
+  const middle = i32x4.add(start, i32x4.splat(16 * stride));
+  const front = inline.always(differencesInHalf(plane, start, step));
+  return !v128.any_true(v128.or(front, inline.always(differencesInHalf(plane + PLANE_BYTES / 2, middle, step))));
 }
 
 /** The lanes, of all 32, that hold `value`. */

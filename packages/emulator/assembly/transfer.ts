@@ -1,8 +1,8 @@
 // Moves data between memory and planes, at flat addresses that have been checked.
 
-import { Operation, PLANE_BYTES } from "../generated/abi";
+import { ALL_LANES, Operation, PLANE_BYTES } from "../generated/abi";
 import { destination, source } from "./operands";
-import { blendChunk, CHUNK_BYTES, fillLanes, laneOf, planeOf } from "./planes";
+import { blendChunk, CHUNK_BYTES, copyPlane, fillLanes, laneOf, planeOf } from "./planes";
 
 /** The first source of a store that is data, after the two words of the address. */
 export const FIRST_DATA_SOURCE: u32 = 2;
@@ -28,6 +28,18 @@ export function storeNarrow(flat: usize, size: u32, value: u32): void {
 export function broadcast(operation: Operation, flat: usize, size: u32, mask: u32): void {
   for (let word: u32 = 0; word < <u32>operation.destinationCount; word++) {
     inline.always(fillLanes(destination(operation, word), loadNarrow(flat + 4 * word, size), mask));
+  }
+}
+
+/** The 32 lanes read values of up to a word that lie side by side. */
+export function loadContiguous(plane: usize, flat: usize, size: u32): void {
+  if (size === 4) {
+    inline.always(copyPlane(plane, flat));
+    return;
+  }
+  for (let at: u32 = 0; at < PLANE_BYTES; at += CHUNK_BYTES) {
+    const halves = size === 2 ? v128.load64_zero(flat + at / 2) : v128.load8x8_u(flat + at / 4);
+    v128.store(plane + at, i32x4.extend_low_i16x8_u(halves));
   }
 }
 
@@ -70,6 +82,13 @@ function gatherQuads(operation: Operation, addresses: usize, lanes: usize): void
 
 /** Loads `size` bytes for each lane into the operation's destinations. */
 export function gather(operation: Operation, addresses: usize, size: u32, mask: u32): void {
+  if (size === 4 && mask === ALL_LANES) {
+    const plane = destination(operation, 0);
+    for (let at: u32 = 0; at < PLANE_BYTES; at += CHUNK_BYTES) {
+      v128.store(plane + at, inline.always(gatherWords(addresses + at, 0)));
+    }
+    return;
+  }
   const lanes = inline.always(planeOf(mask));
   if (size <= 4) {
     gatherNarrow(destination(operation, 0), addresses, size, lanes);

@@ -14,7 +14,7 @@ import {
 } from "../../generated/abi";
 import { onBarrierArrival, onBarrierRelease } from "../observer";
 import { destination, immediate, source } from "../operands";
-import { fillLanes, laneOf, lanesEqualTo, maskOf } from "../planes";
+import { allHold, fillLanes, laneOf, maskOf } from "../planes";
 import { warpAt } from "../scheduler";
 import { fault, worker } from "../worker";
 
@@ -34,6 +34,7 @@ function releaseIfComplete(id: u32): void {
     warp.barrierThreads = state.threads;
     warp.barrierVotes = state.votes;
   }
+  block.barriersInUse &= ~(1 << id);
   state.arrivedWarps = 0;
   state.threads = 0;
   state.votes = 0;
@@ -41,9 +42,7 @@ function releaseIfComplete(id: u32): void {
 
 /** A warp that exits may be the last one that a barrier was waiting for. */
 export function releaseCompleteBarriers(): void {
-  for (let id: u32 = 0; id < BARRIER_COUNT; id++) {
-    if (barrierAt(id).arrivedWarps !== 0) releaseIfComplete(id);
-  }
+  for (let ids = worker.block.barriersInUse; ids !== 0; ids &= ids - 1) releaseIfComplete(ctz(ids));
 }
 
 export function barrier(operation: Operation, mask: u32): Status {
@@ -51,16 +50,17 @@ export function barrier(operation: Operation, mask: u32): Status {
   const ids = source(operation, 1);
   const id = laneOf(ids, lane);
   const threads = laneOf(source(operation, 2), lane);
-  if (id >= BARRIER_COUNT || threads % WARP_SIZE !== 0 || (mask & ~inline.always(lanesEqualTo(ids, id))) !== 0) {
+  if (id >= BARRIER_COUNT || threads % WARP_SIZE !== 0 || !inline.always(allHold(ids, id, mask))) {
     return fault(FaultKind.badBarrier, operation, lane);
   }
 
   if (OBSERVED) onBarrierArrival(operation, mask, id);
   const state = barrierAt(id);
+  worker.block.barriersInUse |= 1 << id;
   state.arrivedWarps += 1;
   state.expectedWarps = threads / WARP_SIZE;
   state.threads += popcnt(mask);
-  state.votes += popcnt(mask & maskOf(source(operation, 3)));
+  state.votes += popcnt(mask & inline.always(maskOf(source(operation, 3))));
 
   const waits = immediate(operation, BarrierImmediate.mode) === BarrierMode.sync;
   if (waits) {

@@ -5,15 +5,14 @@ import {
   LoadMemoryImmediate,
   Operation,
   Ordering,
-  PLANE_BYTES,
   Region,
   Space,
   Status,
 } from "../../generated/abi";
 import { commonRegion, fits, resolve } from "../addressing";
 import { destination, immediate, source } from "../operands";
-import { CHUNK_BYTES, copyPlane, laneOf, lanesEqualTo } from "../planes";
-import { broadcast, FIRST_DATA_SOURCE, gather, scatter } from "../transfer";
+import { allHold, copyPlane, isProgression, laneOf } from "../planes";
+import { broadcast, FIRST_DATA_SOURCE, gather, loadContiguous, scatter } from "../transfer";
 import { worker } from "../worker";
 
 // Loads, stores and atomics start with the same immediates.
@@ -42,17 +41,10 @@ export function resolveAccess(operation: Operation, mask: u32, region: Region, a
 function resolveRun(operation: Operation, region: Region, stride: u32, size: u32): u32 {
   const low = source(operation, 0);
   const first = laneOf(low, 0);
-  if (laneOf(low, 31) - first !== 31 * stride) return 0;
-  const step = i32x4.splat(4 * stride);
-  let expected = i32x4.add(i32x4.splat(first), i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(stride)));
-  let differences = i32x4.splat(0);
-  for (let at: u32 = 0; at < PLANE_BYTES; at += CHUNK_BYTES) {
-    differences = v128.or(differences, v128.xor(v128.load(low + at), expected));
-    expected = i32x4.add(expected, step);
-  }
+  if (laneOf(low, 31) - first !== 31 * stride || !inline.always(isProgression(low, first, stride))) return 0;
   const offset = first + immediate(operation, LoadMemoryImmediate.offset) - region.start;
   const valid = (offset & (size - 1)) === 0 && fits(offset, 31 * stride + size, region.byteLength);
-  return valid && !v128.any_true(differences) ? region.flat + offset : 0;
+  return valid ? region.flat + offset : 0;
 }
 
 export function loadMemory(operation: Operation, mask: u32): Status {
@@ -61,9 +53,9 @@ export function loadMemory(operation: Operation, mask: u32): Status {
   if (immediate(operation, LoadMemoryImmediate.ordering) !== Ordering.weak) worker.warp.polled = 1;
 
   if (!OBSERVED && region.address && mask === ALL_LANES) {
-    const contiguous = size === 4 ? inline.always(resolveRun(operation, region, 4, 4)) : 0;
+    const contiguous = size <= 4 ? inline.always(resolveRun(operation, region, size, size)) : 0;
     if (contiguous) {
-      inline.always(copyPlane(destination(operation, 0), contiguous));
+      inline.always(loadContiguous(destination(operation, 0), contiguous, size));
       return Status.running;
     }
     const uniform = inline.always(resolveRun(operation, region, 0, size));
@@ -80,7 +72,7 @@ export function loadMemory(operation: Operation, mask: u32): Status {
 
 function isAllLocal(operation: Operation, mask: u32): bool {
   if (spaceOf(operation) !== Space.generic) return spaceOf(operation) === Space.local;
-  return (mask & ~lanesEqualTo(source(operation, 1), LOCAL_TAG)) === 0;
+  return allHold(source(operation, 1), LOCAL_TAG, mask);
 }
 
 export function storeMemory(operation: Operation, mask: u32): Status {

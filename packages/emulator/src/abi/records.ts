@@ -104,6 +104,8 @@ export const Block = defineLayout({
   /** Rounds with a spin since the block last gave way, and how many in a row have left memory as it was. */
   spinRounds: "u32",
   idleRounds: "u32",
+  /** A bit for each barrier at which some warp has arrived. */
+  barriersInUse: "u32",
   barriers: { bytes: BARRIER_COUNT * Barrier.SIZE },
 });
 

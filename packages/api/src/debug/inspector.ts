@@ -25,6 +25,7 @@ import type {
   RegisterValues,
   Step,
   StepEffects,
+  Variable,
   Watch,
 } from "./types.ts";
 import { describeRegister, formatLanes, maskWhere, placeOf } from "./values.ts";

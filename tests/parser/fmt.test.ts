@@ -18,10 +18,10 @@ test("--check fails until --write has run, which keeps CRLF", () => {
 });
 
 test("a broken file is kept, and does not stop the others", () => {
-  const { ptxkit, read } = project({ "bad.ptx": "mov a b;", "a.ptx": MESSY });
+  const { ptxkit, read } = project({ "bad.ptx": "{ mov a b; }", "a.ptx": MESSY });
   const { status, stderr } = ptxkit("fmt --write bad.ptx a.ptx");
-  assert.equal([status, read("bad.ptx"), read("a.ptx")], [1, "mov a b;", TIDY]);
-  assert.match(stderr, "bad.ptx:1:7: error");
+  assert.equal([status, read("bad.ptx"), read("a.ptx")], [1, "{ mov a b; }", TIDY]);
+  assert.match(stderr, "bad.ptx:1:9: error");
 });
 
 test.run();

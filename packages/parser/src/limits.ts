@@ -6,6 +6,8 @@ export const PTX_LIMITS = {
   operatorsPerExpression: 1000,
   /** Registers that one function uses. Declaring more, as `%r<2000000000>` does, costs nothing. */
   registersPerFunction: 2 ** 20,
+  /** Labels that the `L<9>` patterns of a module's `.branchtargets` lists stand for. */
+  branchTargets: 2 ** 20,
   variableBytes: 2 ** 36,
   /** Initialised bytes in the whole module. */
   initializerBytes: 2 ** 28,

@@ -1,10 +1,11 @@
 import type { CheckedFunction, FunctionBody, Instruction, Label, Register, Variable } from "../checked.ts";
 import type { SourcePosition } from "../diagnostic.ts";
+import { PTX_LIMITS } from "../limits.ts";
 import type { DirectiveNode, Expression, FunctionNode, LabelNode, LocNode, Statement } from "../syntax/tree.ts";
 import type { Context } from "./context.ts";
 import { checkVerbatim } from "./debug-data.ts";
 import { declare } from "./declarations.ts";
-import { declareFunction, parametersInBody, readSignature } from "./functions.ts";
+import { declareFunction, distinctSignatures, parametersInBody, readSignature } from "./functions.ts";
 import { checkInstruction, findLabel } from "./instructions.ts";
 import { fail } from "./problem.ts";
 import { type Entity, Scope } from "./scope.ts";
@@ -130,7 +131,7 @@ export class BodyChecker {
       const entity = value.kind === "name" ? context.resolve(value) : undefined;
       return entity?.kind === "function" ? entity : fail("directive", ".calltargets lists functions", value);
     });
-    return { kind: "calltargets", signatures };
+    return { kind: "calltargets", signatures: distinctSignatures(signatures) };
   }
 
   /** `L<3>` stands for L0, L1 and L2. */
@@ -138,6 +139,10 @@ export class BodyChecker {
     if (node.kind !== "name") fail("directive", ".branchtargets lists labels", node);
     const [stem, count] = node.name.split(/[<>]/);
     if (count === undefined) return [findLabel(this.context, node)];
+    this.context.branchTargets += Number(count);
+    if (this.context.branchTargets > PTX_LIMITS.branchTargets) {
+      fail("limit", `this module has more than ${PTX_LIMITS.branchTargets} branch targets`, node);
+    }
     const labels: Label[] = [];
     while (labels.length < Number(count)) labels.push(findLabel(this.context, { ...node, name: stem + labels.length }));
     return labels;

@@ -1,7 +1,8 @@
-import type { Operand, Parameter } from "../checked.ts";
+import type { Operand, Parameter, Variable } from "../checked.ts";
 import type { Expression, InstructionNode } from "../syntax/tree.ts";
 import { PTX_TYPES } from "../types.ts";
 import type { Context } from "./context.ts";
+import { distinctSignatures } from "./functions.ts";
 import { fail } from "./problem.ts";
 import type { Signature } from "./scope.ts";
 import { checkScalar, checkVector, typeFits } from "./values.ts";
@@ -54,10 +55,21 @@ export function checkCall(context: Context, node: InstructionNode): Operand[] {
 function signaturesOf(context: Context, node: Expression & { kind: "name" }): readonly Signature[] {
   const entity = context.resolve(node);
   if (entity.kind === "calltargets") return entity.signatures;
-  const table = entity.kind === "variable" ? (entity.initializer?.addresses ?? []) : [];
-  const functions = new Set(table.flatMap(({ symbol }) => (symbol.kind === "function" ? symbol : [])));
-  if (functions.size > 0) return [...functions];
+  const signatures = entity.kind === "variable" ? signaturesInTable(entity) : [];
+  if (signatures.length > 0) return signatures;
   return fail("call", `${node.name} is not a .callprototype, a .calltargets list or a table of functions`, node);
+}
+
+const tables = new WeakMap<Variable, readonly Signature[]>();
+
+function signaturesInTable(table: Variable): readonly Signature[] {
+  let signatures = tables.get(table);
+  if (!signatures) {
+    const symbols = (table.initializer?.addresses ?? []).map(({ symbol }) => symbol);
+    signatures = distinctSignatures(symbols.filter((symbol) => symbol.kind === "function"));
+    tables.set(table, signatures);
+  }
+  return signatures;
 }
 
 function checkList(

@@ -50,6 +50,9 @@ export class Context {
   /** Whether a global or generic address has been held in 32 bits. */
   hasNarrowAddress = false;
   initializerBytes = 0;
+  branchTargets = 0;
+  /** Statements were dropped, or braces are amiss. */
+  readonly isIncomplete: boolean;
   private readonly met = new Set<readonly Need[]>();
   private readonly undeclared = new Map<string, CurrentFunction | undefined>();
 
@@ -57,7 +60,9 @@ export class Context {
     readonly reporter: Reporter,
     readonly header: Header,
     private readonly skippedNames: ReadonlySet<string>,
-  ) {}
+  ) {
+    this.isIncomplete = reporter.hasErrors;
+  }
 
   /** Runs one step of the check; its problem, if any, is reported. */
   attempt<T>(step: () => T): T | undefined {
@@ -151,7 +156,9 @@ export class Context {
   failUndeclared({ name, start }: NameNode, describe: () => string): never {
     const isEcho = (this.undeclared.has(name) && this.undeclared.get(name) === this.current) || this.wasSkipped(name);
     this.undeclared.set(name, this.current);
-    throw isEcho ? new Problem(ECHO, "", start) : new Problem("undeclared", describe(), start);
+    throw isEcho
+      ? new Problem(ECHO, "", start)
+      : new Problem("undeclared", this.reporter.wantsHints ? describe() : "", start);
   }
 
   wasSkipped(name: string): boolean {

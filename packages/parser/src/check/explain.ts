@@ -13,6 +13,7 @@ const MOST_MODIFIERS = 24;
 const MOST_LISTED = 14;
 
 export function explainMnemonic(context: Context, { opcode, modifiers: tokens }: InstructionNode): string {
+  if (!context.reporter.wantsHints) return `${opcode} has no such form`;
   const allForms = formsOfOpcode(opcode);
   if (allForms.length === 0) return `${opcode} is not an instruction${didYouMean(opcode, allOpcodes())}`;
   if (tokens.length > MOST_MODIFIERS) return `${opcode} has too many modifiers`;

@@ -1,5 +1,6 @@
 import type { CheckedFunction, Parameter } from "../checked.ts";
 import type { DeclarationNode, DirectiveNode, FunctionNode } from "../syntax/tree.ts";
+import { PTX_TYPES } from "../types.ts";
 import type { Context } from "./context.ts";
 import { declare, type Mutable } from "./declarations.ts";
 import { fail } from "./problem.ts";
@@ -101,12 +102,22 @@ function merge(context: Context, declared: CheckedFunction, node: FunctionNode):
   return node.body ? Object.assign(earlier, declared, { linkage: earlier.linkage }) : earlier;
 }
 
+function layoutOf({ results, parameters }: Signature): string {
+  const describe = (it: Parameter): unknown[] => {
+    const size = (it.vectorLength * PTX_TYPES[it.type].bits) / 8;
+    // A register matches a .param variable of its type.
+    return it.kind === "variable" ? [it.type, it.byteSize, it.alignment] : [it.type, size, size];
+  };
+  return JSON.stringify([results.map(describe), parameters.map(describe)]);
+}
+
 function sameSignature(a: Signature, b: Signature): boolean {
-  const layoutOf = (it: Parameter): string =>
-    [it.type, it.vectorLength, ...(it.kind === "variable" ? [it.byteSize, it.alignment] : [])].join();
-  const describe = ({ results, parameters }: Signature): string =>
-    [results, parameters].map((list) => list.map(layoutOf).join(" ")).join(";");
-  return describe(a) === describe(b);
+  return layoutOf(a) === layoutOf(b);
+}
+
+/** One of each layout, as a call need be checked against no more. */
+export function distinctSignatures(signatures: readonly Signature[]): Signature[] {
+  return [...new Map(signatures.map((signature) => [layoutOf(signature), signature])).values()];
 }
 
 /** Returns the alias and the function that it names. */

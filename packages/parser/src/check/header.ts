@@ -19,7 +19,7 @@ export interface Header {
   readonly target: ModuleTarget;
   readonly addressSize?: 32 | 64;
   /** The statements that make up the header. */
-  readonly directives: readonly DirectiveNode[];
+  readonly directives: ReadonlySet<DirectiveNode>;
 }
 
 /** The options of `.target`, with what each needs. */
@@ -32,14 +32,14 @@ export const TARGET_OPTIONS: ReadonlyMap<string, string> = new Map([
 
 /** Reports why, and returns nothing, when the header is too broken for the rest to be judged by it. */
 export function readHeader(statements: readonly Statement[], reporter: Reporter): Header | undefined {
-  const directives: DirectiveNode[] = [];
+  const directives = new Set<DirectiveNode>();
   let index = 0;
   const take = (name: string): DirectiveNode | undefined => {
     while (statements[index]?.kind === "verbatim") index++;
     const statement = statements[index];
     if (statement?.kind !== "directive" || statement.name !== name) return undefined;
     index++;
-    directives.push(statement);
+    directives.add(statement);
     return statement;
   };
 

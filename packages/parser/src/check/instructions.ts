@@ -7,7 +7,7 @@ import { checkAddress, checkElement, checkImage } from "./addresses.ts";
 import { checkCall } from "./calls.ts";
 import type { Context } from "./context.ts";
 import { explainMnemonic, explainOperandCount, withSuccessor } from "./explain.ts";
-import { fail, Problem } from "./problem.ts";
+import { ECHO, fail, Problem } from "./problem.ts";
 import { CONST_BANKS } from "./qualifiers.ts";
 import { SPECIAL_RULES } from "./special-rules.ts";
 import { checkScalar, checkVector, type ValueRule } from "./values.ts";
@@ -132,5 +132,7 @@ export function findLabel(context: Context, node: NameNode): Label {
     const hint = didYouMean(name, context.scope.visibleNames("labels"));
     return `there is no label ${name} in this block or those around it${hint}`;
   };
-  return context.scope.label(name) ?? context.failUndeclared(node, describe);
+  const label = context.scope.label(name);
+  if (!label && context.isIncomplete) fail(ECHO, "", node);
+  return label ?? context.failUndeclared(node, describe);
 }

@@ -92,7 +92,7 @@ class ModuleChecker {
 
   private checkDirective(node: DirectiveNode): void {
     const { context } = this;
-    if (context.header.directives.includes(node)) this.checkHeaderGates(node);
+    if (context.header.directives.has(node)) this.checkHeaderGates(node);
     else if (node.name === "pragma") checkPragma(context, node);
     else if (node.name === "alias") this.aliases.set(...checkAlias(context, node));
     else if (["version", "target", "address_size"].includes(node.name)) {

@@ -20,6 +20,9 @@ export interface ParsedStatements {
   readonly skippedNames: ReadonlySet<string>;
 }
 
+/** Those that are not reported count too. */
+const MOST_FAILURES = 10_000;
+
 let grammar: StatementGrammar | undefined;
 
 /** Reads PTX into a tree that keeps its comments. Whether it means anything is for `checkPtx` to say. */
@@ -41,11 +44,13 @@ export function parseStatements(reporter: Reporter): ParsedStatements {
 
   // A second syntax error on a line is nearly always an echo of the first.
   const brokenLines = new Set<number>();
+  let failures = 0;
   const syntaxError = (message: string, place: number): void => {
     const offset = Number.isNaN(place) ? text.length : place;
     const { line } = reporter.positionOf(offset);
     if (!brokenLines.has(line)) reporter.error("syntax", message, offset);
     brokenLines.add(line);
+    if (++failures > MOST_FAILURES) throw new LimitExceeded("too much is broken to read further", offset);
   };
 
   grammar ??= new StatementGrammar();

@@ -357,7 +357,12 @@ export class StatementGrammar extends ExpressionGrammar {
 
   private recover(error: IRecognitionException, first: number, inBlock: boolean): void {
     const { tokens, reporter, skippedNames, syntaxError } = this.run;
-    syntaxError(error.message, error.token.startOffset);
+    const opening = tokens[first];
+    if (!inBlock && opening.tokenType === t.Name) {
+      syntaxError(`expected a directive or a declaration, but found '${opening.image}'`, opening.startOffset);
+    } else {
+      syntaxError(error.message, error.token.startOffset);
+    }
     const next = resumeIndex(tokens, reporter.text, { first, failed: this.currIdx + 1, inBlock });
     for (let index = first; index < next; index++) {
       if (tokens[index].tokenType === t.Name) skippedNames.add(tokens[index].image);

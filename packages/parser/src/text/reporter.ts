@@ -39,6 +39,11 @@ export class Reporter {
     return this.counts.error >= this.mostErrors;
   }
 
+  /** False once no one will read further messages, so that hints, which are slow to find, can be left out. */
+  get wantsHints(): boolean {
+    return this.counts.error < PTX_LIMITS.diagnostics;
+  }
+
   /** In the order of the text, with those that have no place last. */
   get diagnostics(): Diagnostic[] {
     const rank = (diagnostic: Diagnostic): number => diagnostic.line || Number.MAX_SAFE_INTEGER;

@@ -59,10 +59,19 @@ test("the pair, mixed and three-source forms of sm_100 run", () => {
   assert.is(evaluate(SM_100, inWord("cvt.rn.satfinite.tf32.f32 x, 0f7f7fffff;")), 0x7f7fe000n);
 });
 
+test("the 4-bit and 6-bit floats of sm_100 round, saturate and widen", () => {
+  const narrow = (type, a, b) => evaluate(SM_100, `cvt.rn.satfinite.${type}.f32 h, ${a}, ${b}; cvt.u64.u16 d, h;`);
+  assert.is(narrow("e2m3x2", "-100.0", "0.1875"), 0x3f02n);
+  assert.is(narrow("e3m2x2", "0f7fffffff", "1.0"), 0x1f0cn);
+  // 5 lies halfway between 4 and 6, and 0.5 is the one subnormal.
+  const roundTrip = "cvt.rn.satfinite.e2m1x2.f32 n, 5.0, -0.6; cvt.rn.f16x2.e2m1x2 x, n;";
+  assert.is(evaluate(SM_100, inWord(roundTrip)), 0x4400b800n);
+});
+
 test("a conversion that the emulator lacks is refused by name", () => {
   assert.throws(
-    () => evaluate(SM_100, "cvt.rn.satfinite.e2m1x2.f32 n, x, y;"),
-    (error) => error.code === "CUDA_ERROR_NOT_SUPPORTED" && error.message.includes("e2m1x2"),
+    () => evaluate(SM_100, "cvt.rz.ue8m0x2.f32 h, x, y;"),
+    (error) => error.code === "CUDA_ERROR_NOT_SUPPORTED" && error.message.includes("ue8m0x2"),
   );
 });
 

@@ -19,6 +19,9 @@ export const F16: NarrowFormat = { exponentBits: 5, fractionBits: 10, largest: 0
 export const BF16: NarrowFormat = { exponentBits: 8, fractionBits: 7, largest: 0x7f7f };
 export const TF32: NarrowFormat = { exponentBits: 8, fractionBits: 10, largest: 0x3fbff };
 const E4M3: NarrowFormat = { exponentBits: 4, fractionBits: 3, largest: 0x7e };
+const E2M3: NarrowFormat = { exponentBits: 2, fractionBits: 3, largest: 0x1f };
+const E3M2: NarrowFormat = { exponentBits: 3, fractionBits: 2, largest: 0x1f };
+const E2M1: NarrowFormat = { exponentBits: 2, fractionBits: 1, largest: 0x7 };
 const E5M2: NarrowFormat = { exponentBits: 5, fractionBits: 2, largest: 0x7b };
 
 const FORMATS: Partial<Record<PtxType, NarrowFormat>> = {
@@ -28,6 +31,9 @@ const FORMATS: Partial<Record<PtxType, NarrowFormat>> = {
   bf16x2: BF16,
   e4m3x2: E4M3,
   e5m2x2: E5M2,
+  e2m3x2: E2M3,
+  e3m2x2: E3M2,
+  e2m1x2: E2M1,
 };
 
 export function narrowFormatOf(type: PtxType): NarrowFormat | undefined {
@@ -42,6 +48,11 @@ export function widthOf(format: NarrowFormat): number {
   return 1 + format.exponentBits + format.fractionBits;
 }
 
+/** Where the second of a pair starts: a 6-bit format is padded to a byte. */
+function strideOf(format: NarrowFormat): number {
+  return 2 ** Math.ceil(Math.log2(widthOf(format)));
+}
+
 /** The bits of 1.0. */
 export function oneOf({ exponentBits, fractionBits }: NarrowFormat): number {
   return (2 ** (exponentBits - 1) - 1) << fractionBits;
@@ -54,15 +65,14 @@ export function normalAsF32(format: NarrowFormat, code: number): number {
 
 /** The codes in a word of `type`, lowest first, each alone in a word. */
 export function unpackCodes(lower: Emitter, word: Value, type: PtxType, format: NarrowFormat): Value[] {
-  const width = widthOf(format);
   const words = new Integers(lower, "u32");
-  return (isPair(type) ? [0, width] : [0]).map((position) => words.extract(word, position, width));
+  return (isPair(type) ? [0, strideOf(format)] : [0]).map((position) => words.extract(word, position, widthOf(format)));
 }
 
 export function packCodes(lower: Emitter, [low, high]: readonly Value[], format: NarrowFormat): Value {
   if (high === undefined) return low;
-  const width = widthOf(format);
-  return width === 16 ? packHalves(lower, low, high) : new Integers(lower, "u32").insert(high, low, width, width);
+  const stride = strideOf(format);
+  return stride === 16 ? packHalves(lower, low, high) : new Integers(lower, "u32").insert(high, low, stride, stride);
 }
 
 /** A NaN stays some NaN; with `keepPayload`, the same one. */

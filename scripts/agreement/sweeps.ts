@@ -64,7 +64,7 @@ export function sweepCheck({ filter }: Options): Check {
     const findings = noFindings();
     count(findings, `inputs of ${name}`, THREADS * INPUTS_PER_THREAD);
     if (starts.length > 0) {
-      const where = `${starts.length} runs of ${INPUTS_PER_THREAD} inputs differ, from ${starts[0]} to ${starts.at(-1)}`;
+      const where = `${starts.length} checksums differ, from input ${starts[0]} to ${starts.at(-1)}`;
       findings.differences.push({ name, details: [where] });
     }
     return findings;

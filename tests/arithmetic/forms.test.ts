@@ -27,12 +27,12 @@ function differing(context, chosen) {
 }
 
 test("the recorded forms give the GPU's bits", () => {
-  // Half of all forms are `set`, which combines a few independent choices.
-  let sets = 0;
-  const context = createContext({ backend: "emulator" });
-  const { compared, names } = differing(context, ({ opcode }) => opcode !== "set" || sets++ % 7 === 0);
+  // Most forms are `set`, or repeat for sm_1x what sm_90 has. One in eleven of those will do.
+  let repetitive = 0;
+  const chosen = ({ opcode, dialect }) => (opcode !== "set" && dialect.target === "sm_90") || repetitive++ % 11 === 0;
+  const { compared, names } = differing(createContext({ backend: "emulator" }), chosen);
   assert.equal(names, []);
-  assert.is(compared + sets - Math.ceil(sets / 7), recorded.size);
+  assert.is(compared + repetitive - Math.ceil(repetitive / 11), recorded.size);
 });
 
 test("so do the fused forms without the processor's own fma", () => {

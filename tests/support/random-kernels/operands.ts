@@ -105,7 +105,7 @@ function writeIntegers(views: readonly DataView[], at: number, random: Random): 
   }
 }
 
-/** `COLUMNS` arrays of `count` slots, of which floats fill three. A smaller count gives the start of the same arrays. */
+/** `COLUMNS` arrays of `count` slots; floats fill three. A smaller count gives the start of the same arrays. */
 export function operandColumns(kind: OperandKind, count: number): Uint8Array[] {
   const random = new Random(kind);
   const views = Array.from({ length: COLUMNS }, () => new DataView(new ArrayBuffer(count * SLOT_BYTES)));

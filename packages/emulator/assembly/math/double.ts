@@ -103,7 +103,7 @@ function productResidual(a: v128, b: v128, product: v128): v128 {
   return f64x2.add(residual, f64x2.mul(aLow, bLow));
 }
 
-/** Without a fused instruction, this is Boldo and Melquiond's emulation, which holds short of underflow and overflow. */
+/** Without a fused instruction, Boldo and Melquiond's emulation holds short of underflow and overflow. */
 export function fusedNearestF64(a: v128, b: v128, c: v128): v128 {
   if (RELAXED_FMA) return f64x2.relaxed_madd(a, b, c);
   const product = f64x2.mul(a, b);

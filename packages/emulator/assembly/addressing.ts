@@ -115,7 +115,7 @@ export function resolveLane(
   return flat;
 }
 
-function permits(region: Region, access: Access): bool {
+export function permits(region: Region, access: Access): bool {
   return access === Access.read || region.kind === AllocationKind.global;
 }
 

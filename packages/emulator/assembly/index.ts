@@ -1,8 +1,10 @@
 // Exported only so that Binaryen does not fold them into their callers.
 
 export { locate } from "./addressing";
+export { admitAccess, lanesBelow, passTurn, spinTogether, startFrames, startNextBlock, storeLanes } from "./compiled";
 export { blendResults, runPath } from "./interpreter";
 export { numberThreads, startWorker } from "./launch";
+export { lanesEqualTo } from "./planes";
 export { widen } from "./primitives/pointers";
 export { runBlock, startBlock } from "./scheduler";
 export { attach } from "./worker";

@@ -84,6 +84,20 @@ function givesWay(block: Block): bool {
   return true;
 }
 
+/** Every warp has had its turn. `running` if another round follows. */
+export function endRound(block: Block): Status {
+  let status = Status.running;
+  if (block.liveWarps === 0) status = Status.finished;
+  else if (!block.ran) status = Status.waiting;
+  else if (block.spun && givesWay(block)) status = Status.spinning;
+  block.turn = 0;
+  block.ran = 0;
+  block.spun = 0;
+  worker.changesBeforeRound = worker.memoryChanges;
+  if (OBSERVED && status === Status.finished) onBlockEnd(block);
+  return status;
+}
+
 /** Runs a block until it has finished, is waiting or spinning, faults, or uses up the worker's fuel. */
 export function runBlock(block: Block): Status {
   const warpCount = worker.launch.warpCount;
@@ -97,15 +111,7 @@ export function runBlock(block: Block): Status {
       if (status === Status.spinning) block.spun = 1;
     }
 
-    let status = Status.running;
-    if (block.liveWarps === 0) status = Status.finished;
-    else if (!block.ran) status = Status.waiting;
-    else if (block.spun && givesWay(block)) status = Status.spinning;
-    block.turn = 0;
-    block.ran = 0;
-    block.spun = 0;
-    worker.changesBeforeRound = worker.memoryChanges;
-    if (OBSERVED && status === Status.finished) onBlockEnd(block);
+    const status = endRound(block);
     if (status !== Status.running) return status;
   }
 }

@@ -82,11 +82,12 @@ return unreachable();
 /**
  * Binaryen inlines a function that has one caller, unless it is exported. Kept apart, a primitive is compiled by the
  * engine only when a kernel uses it, and does not crowd the registers of the interpreter's loop.
+ * The compiled engine copies the pure primitives out of the binary, by these names.
  */
 export function generateExports(): string {
   const dispatchers = ["computeCold", "perform", ...COLD.map(({ name }) => `${name}Lanes`)];
   return `export * from "../assembly/index";
 export { ${dispatchers.join(", ")} } from "./dispatch";
-${lines(WARP, (primitive) => importOf(primitive).replace("import", "export"))}
+${lines(PRIMITIVES, (primitive) => importOf(primitive).replace("import", "export"))}
 `;
 }

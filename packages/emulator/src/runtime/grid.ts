@@ -2,6 +2,7 @@
 
 import { computeOccupancy, volume } from "@ptxkit/backend";
 import { type Access, type Space, Status, Worker } from "../abi/index.ts";
+import { EngineChoice } from "../compiled/engine-choice.ts";
 import { special } from "../primitives/special.ts";
 import { faultError } from "../reports/faults.ts";
 import { deadlockError, timeoutError } from "../reports/stalls.ts";
@@ -15,13 +16,14 @@ import { StallDetector } from "./stall-detector.ts";
 /** Some seconds of one block's work, and hundreds of times what a large kernel's block takes. */
 export const DEFAULT_MAX_STEPS = 500_000_000;
 
-/** Runs the blocks of a launch on the interpreter, a slice at a time. */
+/** Runs the blocks of a launch, a slice at a time. */
 export class Grid implements HostCalls {
   blocksDone = 0;
   /** The warp instructions of all blocks so far. */
   steps = 0;
   /** Whether the last slice ended just before an instruction, rather than between blocks. */
   isPaused = false;
+  readonly engines: EngineChoice;
   private readonly clusterCount: number;
   private readonly maxSteps: number;
   private readonly readsClock: boolean;
@@ -39,6 +41,7 @@ export class Grid implements HostCalls {
     this.clusterCount = volume(state.clusterGrid);
     this.maxSteps = state.machine.options.maxSteps ?? DEFAULT_MAX_STEPS;
     this.readsClock = state.program.primitives.has(special.readClock);
+    this.engines = new EngineChoice(state, this.maxSteps);
     this.stalls = new StallDetector(state.heap);
   }
 
@@ -53,10 +56,10 @@ export class Grid implements HostCalls {
     for (let left = fuel; left > 0 || (fuel === 0 && !this.isPaused); ) {
       if (this.turn === residents.length) this.endSweep();
       const block = residents[this.turn];
-      const before = block.steps;
-      const status = this.run(block, Math.min(Math.max(left, 0), this.maxSteps - before));
+      const before = this.steps;
+      const status = this.run(block, Math.min(Math.max(left, 0), this.maxSteps - block.steps));
       this.isPaused = status === Status.paused;
-      left -= Math.max(1, block.steps - before);
+      left -= Math.max(1, this.steps - before);
 
       if (status === Status.faulted) throw this.hostError ?? faultError(state);
       if (status === Status.waiting) throw deadlockError(state, [block]);
@@ -94,12 +97,14 @@ export class Grid implements HostCalls {
   }
 
   private run(block: ResidentBlock, fuel: number): Status {
-    const { heap, worker, interpreter, machine } = this.state;
+    const { heap, worker, machine } = this.state;
     heap.set(worker, Worker.fuel, fuel);
     if (this.readsClock) heap.setWide(worker, Worker.clockAtPause, BigInt(machine.clock + fuel));
-    const status = interpreter.runBlock(block.address);
+    const { status, blocksStarted, lastBlockSteps } = this.engines.run(block, this.clusterCount - this.clustersStarted);
     const left = heap.get(worker, Worker.fuel) | 0;
-    block.steps += fuel - left;
+    this.clustersStarted += blocksStarted;
+    this.blocksDone += blocksStarted;
+    block.steps = (blocksStarted > 0 ? 0 : block.steps) + lastBlockSteps;
     this.steps += fuel - left;
     if (this.readsClock) machine.clock = Number(heap.getWide(worker, Worker.clockAtPause)) - left;
     return status;
@@ -121,6 +126,7 @@ export class Grid implements HostCalls {
       const cluster = this.spare.pop() ?? new Cluster(state);
       cluster.start(this.clustersStarted++);
       residents.push(...cluster.blocks);
+      if (residents.length === 1) this.engines.offer(residents[0], this.clusterCount - this.clustersStarted);
       return;
     }
 

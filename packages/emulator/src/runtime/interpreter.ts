@@ -11,6 +11,7 @@ export interface Interpreter {
   startWorker(planes: number, entries: number, count: number): void;
   numberThreads(): void;
   startBlock(block: number): void;
+  startFrames(run: number): void;
   runBlock(block: number): Status;
   locate(space: Space, address: bigint, size: number, lane: number): number;
   widen(address: number, space: Space): bigint;
@@ -36,8 +37,12 @@ export function decodeBase64(base64: string): Uint8Array<ArrayBuffer> {
   return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 }
 
+export function binaryOf(variant: Variant): Uint8Array<ArrayBuffer> {
+  return decodeBase64(BINARIES[variant]);
+}
+
 export function moduleOf(variant: Variant): WebAssembly.Module {
-  const module = modules.get(variant) ?? new WebAssembly.Module(decodeBase64(BINARIES[variant]));
+  const module = modules.get(variant) ?? new WebAssembly.Module(binaryOf(variant));
   modules.set(variant, module);
   return module;
 }

@@ -1,5 +1,6 @@
 import { type BackendLaunch, type LaunchProfile, type LaunchRequest, volume } from "@ptxkit/backend";
 import type { Diagnostic } from "@ptxkit/parser";
+import type { EngineReport } from "../compiled/engine-choice.ts";
 import { Profiler } from "../profile/profiler.ts";
 import type { Program } from "../program/program.ts";
 import { Grid } from "./grid.ts";
@@ -12,7 +13,8 @@ import type { Work } from "./streams.ts";
 export class EmulatedLaunch implements BackendLaunch, Work {
   wallTimeMs = 0;
   readonly diagnostics: Diagnostic[] = [];
-  readonly engine = "interpreter";
+  engine: EngineReport["engine"] = "interpreter";
+  engineReason?: string;
 
   private state?: LaunchState;
   private grid?: Grid;
@@ -63,6 +65,7 @@ export class EmulatedLaunch implements BackendLaunch, Work {
     } catch (error) {
       fault = error;
     }
+    ({ engine: this.engine, engineReason: this.engineReason } = grid.engines.report);
     for (const observer of this.observers) observer.finish?.(this.state as LaunchState, fault);
     if (fault) throw fault;
     return true;

@@ -29,8 +29,13 @@ export class Machine {
     return this.mallocHeap;
   }
 
+  /** The build that runs launches which nothing observes. */
+  get variant(): Variant {
+    return this.plainVariant ?? (hasFusedMultiplyAdd() ? "fused" : "portable");
+  }
+
   interpreter(observed: boolean): Interpreter {
-    const variant = observed ? "observed" : (this.plainVariant ?? (hasFusedMultiplyAdd() ? "fused" : "portable"));
+    const variant = observed ? "observed" : this.variant;
     const interpreter = this.interpreters.get(variant) ?? instantiate(variant, this.heap.memory, this.hostCalls());
     this.interpreters.set(variant, interpreter);
     return interpreter;

@@ -1,0 +1,52 @@
+// The state of compiled code, in scratch memory that each worker has to itself.
+
+import { defineLayout } from "./layout.ts";
+
+/** The head of the scratch memory. */
+export const CompiledRun = defineLayout({
+  worker: "u32",
+  launch: "u32",
+  block: { pointsTo: "Block" },
+  /** Each warp has a frame that starts with a CompiledWarp. */
+  frames: "u32",
+  framesEnd: "u32",
+  frameBytes: "u32",
+  /** Where to go on: the running warp's frame, its segment, and its lanes. */
+  frame: "u32",
+  segment: "u32",
+  mask: "u32",
+  fuel: "i32",
+  fuelAtBlockStart: "i32",
+  /** The blocks that may still be started. */
+  blocksLeft: "u32",
+  multiprocessorCount: "u32",
+  /** Which of the compiled code's tests left the block to the interpreter. */
+  failedTest: "u32",
+});
+
+export const CompiledWarp = defineLayout({
+  /** Where the warp's next turn starts. */
+  segment: "u32",
+  live: "u32",
+  /** Its Warp record, and its three planes of %tid. */
+  warp: "u32",
+  threadIndices: "u32",
+  /** The least %tid.x, .y and .z of its lanes. */
+  leastIndices: { bytes: 12 },
+});
+
+/** Accesses whose lanes lie at fixed distances from one address, and the region that they reached last. */
+export const AccessSite = defineLayout({
+  tag: "u32",
+  start: "u32",
+  /** How many addresses from `start` on keep all 32 lanes in the region. 0 when no region is known. */
+  count: "u32",
+  toFlat: "u32",
+  space: "u32",
+  access: "u32",
+  alignment: "u32",
+  /** The plane of distances, the greatest of them, and the bytes that each lane reaches from its own address. */
+  distances: "u32",
+  span: "u32",
+  extent: "u32",
+});

@@ -1,0 +1,291 @@
+// Runs a segment symbolically. Scalar code is written as it goes; vector code is noted as nodes, and laid out in
+// strips once the homes of all words are settled.
+
+import { CompiledRun } from "../abi/index.ts";
+import type { Guard, VariableWord, Word } from "../ir/ir.ts";
+import { type Chunk, startOf } from "./chunk.ts";
+import type { Compilation } from "./compilation.ts";
+import { type Home, isConstant } from "./homes.ts";
+import { frameField, MASK, runField, setFrameField } from "./registers.ts";
+import type { Segment, Step } from "./segments.ts";
+import { emitStrip, type Output, type Strip } from "./strips.ts";
+import {
+  type Affine,
+  type Computed,
+  codeOf,
+  constantScalar,
+  constantValue,
+  isUniform,
+  laneBitsOf,
+  type Node,
+  offsetBy,
+  type Plane,
+  type Results,
+  type Scalar,
+  uniform,
+  type Value,
+} from "./values.ts";
+import { type Code, type Local, Locals, ValueType } from "./wasm/code.ts";
+import { get, i32, i32x4, not, set, v128, when } from "./wasm/instructions.ts";
+
+export class SegmentBuilder {
+  readonly locals: Locals;
+  /** The latest value of each word that the segment assigns, by id. */
+  readonly written = new Map<number, Value>();
+  /** What runs once the homes are up to date: the segment's one side effect, and its branch. */
+  readonly ending: Code[] = [];
+  /** The step in hand. */
+  step!: Step;
+
+  private readonly strips: Strip[] = [{ before: [], nodes: [], outputs: [] }];
+  private readonly remembered = new Map<unknown, unknown>();
+  /** The values that were read from homes, with the id of the word. */
+  private readonly sources = new Map<Value, number>();
+  private readonly temporaries: Plane[] = [];
+
+  constructor(
+    readonly compilation: Compilation,
+    readonly segment: Segment,
+  ) {
+    this.locals = new Locals(compilation.stock);
+  }
+
+  private get strip(): Strip {
+    return this.strips[this.strips.length - 1];
+  }
+
+  /** Whether other lanes of the warp may be waiting. If not, the mask is the warp's live lanes. */
+  get diverges(): boolean {
+    return this.compilation.flow.waiting[this.segment.index].size > 0;
+  }
+
+  /** Whether the step in hand may rest on a test that hands the block over when it fails. */
+  get maySpeculate(): boolean {
+    const { distrusted } = this.compilation.options;
+    return distrusted !== "all" && !distrusted.has(this.step.pc);
+  }
+
+  remember<Result>(key: unknown, compute: () => Result): Result {
+    if (!this.remembered.has(key)) this.remembered.set(key, compute());
+    return this.remembered.get(key) as Result;
+  }
+
+  emit(code: Code): void {
+    this.strip.before.push(code);
+  }
+
+  keep(code: Code, type = ValueType.i32): Local {
+    const local = this.locals.take(type);
+    this.emit(set(local, code));
+    return local;
+  }
+
+  scalar(code: Code, zeros = 0): Scalar {
+    return zeros >= 32 ? constantScalar(0) : { local: this.keep(code), constant: 0, zeros };
+  }
+
+  /** Leaves the block to the interpreter, from the start of the segment. `avoidable` if by not speculating. */
+  handOver(reason: string, avoidable = false): Code {
+    const { segment, step } = this;
+    const alike = (): number[] =>
+      segment.steps.filter(({ primitive }) => primitive === step.primitive).map(({ pc }) => pc);
+    return this.compilation.handOver(segment, () => ({ reason, doubts: avoidable ? alike() : [] }));
+  }
+
+  speculate(failure: Code): void {
+    this.emit(when(failure, this.handOver("an assumption about its addresses failed", true)));
+  }
+
+  read(word: Word): Value {
+    if (word.kind === "constant") return constantValue(word.bits);
+    if (word.kind === "launch") return this.readLaunch(word.byteOffset);
+    return this.written.get(word.id) ?? this.remember(word, () => this.readHome(word.id));
+  }
+
+  /** Whether a word has a value here that something may go on to read. */
+  holds({ id }: VariableWord): boolean {
+    return this.written.has(id) || this.compilation.flow.live[this.segment.index].has(id);
+  }
+
+  write({ id }: VariableWord, value: Value): void {
+    this.written.set(id, value);
+  }
+
+  node(inputs: readonly Value[], resultCount: number, cost: number, produce: (chunk: Chunk) => Results): Computed[] {
+    const node: Node = { strip: this.strips.length - 1, inputs, cost, produce, planes: [] };
+    this.strip.nodes.push(node);
+    return Array.from({ length: resultCount }, (_, index) => ({ kind: "computed", node, index }));
+  }
+
+  /** Ends the strip, so that scalar code can use what it has put out. */
+  flush(): void {
+    if (this.strip.nodes.length + this.strip.outputs.length > 0)
+      this.strips.push({ before: [], nodes: [], outputs: [] });
+  }
+
+  temporary(): Plane {
+    const plane: Plane = { kind: "plane", area: "scratch", offset: -1 };
+    this.temporaries.push(plane);
+    return plane;
+  }
+
+  /** A plane that holds the value once the strip has ended. With `outlastsHomes`, also in the segment's ending. */
+  toPlane(value: Value, outlastsHomes = false): Plane {
+    if (value.kind === "computed") return this.keepResult(value);
+    if (value.kind === "plane" && value.area !== "threadIndices") {
+      const id = this.sources.get(value) ?? -1;
+      const changes = this.written.has(id) || this.step.destinations.some((word) => word.id === id);
+      if (!outlastsHomes || !changes) return value;
+    }
+    if (value.kind === "affine" && !value.base.local) return this.constantPlane(value);
+    return this.remember(value, () => {
+      const plane = this.temporary();
+      this.strip.outputs.push(storeInto(plane, value));
+      return plane;
+    });
+  }
+
+  /** The lanes that a guard leaves on, of all 32. Unless `laneBitsOf` knows them, they are ready after the strip. */
+  guardBits({ word, negated }: Guard): { bits: Code; ready: boolean } {
+    const value = this.read(word);
+    const known = laneBitsOf(value) ?? (isUniform(value) ? value.base : undefined);
+    const bits = known
+      ? codeOf(known)
+      : get(this.remember(`bits of ${this.idOf(value)}`, () => this.gatherBits(value)));
+    return { bits: negated ? not(bits) : bits, ready: known !== undefined };
+  }
+
+  /** The lanes that run the step in hand, for scalar code from here on. */
+  activeLanes(): Code {
+    if (!this.step.guard) return get(MASK);
+    const { bits, ready } = this.guardBits(this.step.guard);
+    if (!ready) this.flush();
+    return get(this.keep(i32.and(get(MASK), bits)));
+  }
+
+  /** A number for an object, to build keys from. */
+  idOf(object: unknown): number {
+    const ids = this.remember("ids", () => new Map<unknown, number>());
+    if (!ids.has(object)) ids.set(object, ids.size);
+    return ids.get(object) as number;
+  }
+
+  /** The segment's code. Every home has its place by now. */
+  finish(): Code {
+    const { compilation, locals, diverges } = this;
+    const commits = [...this.written].map(([id, value]) => this.commit(id, value));
+    this.pruneNodes();
+    this.temporaries.forEach((plane, index) => {
+      plane.offset = compilation.scratch.plane(`temporary ${index}`);
+    });
+    const settings = { locals, scratch: compilation.scratch, diverges };
+    const strips = this.strips.map((strip) => [strip.before, locals.borrow(() => emitStrip(strip, settings))]);
+    return [strips, commits, this.ending];
+  }
+
+  /** The home of a word, as a plane. Its place is looked up late. */
+  homePlane(home: Home): Plane {
+    return {
+      kind: "plane",
+      get area() {
+        return home.area;
+      },
+      get offset() {
+        return home.offset;
+      },
+    };
+  }
+
+  private readLaunch(byteOffset: number): Value {
+    const known = this.compilation.constants.get(byteOffset);
+    if (known !== undefined) return constantValue(known);
+    return this.remember(byteOffset, () => uniform(this.scalar(i32.load(runField(CompiledRun.launch), byteOffset))));
+  }
+
+  private readHome(id: number): Value {
+    const home = this.compilation.homeToRead(id, this.segment);
+    const { shape } = home;
+    const stored = (): Code => frameField(home.offset);
+    if (shape.kind === "bits") return { kind: "bits", bits: this.scalar(stored) };
+    if (shape.kind === "affine") {
+      const { pattern, zeros, residue, isPredicate } = shape;
+      return { kind: "affine", base: offsetBy(this.scalar(stored, zeros), residue), pattern, isPredicate };
+    }
+    const plane = this.homePlane(home);
+    this.sources.set(plane, id);
+    return plane;
+  }
+
+  private constantPlane({ base, pattern }: Affine): Plane {
+    const words = pattern.distances.map((distance) => (base.constant + distance) | 0);
+    const { scratch } = this.compilation;
+    return {
+      kind: "plane",
+      area: "scratch",
+      get offset() {
+        return scratch.table(words);
+      },
+    };
+  }
+
+  private gatherBits(value: Value): Local {
+    const bits = this.keep(i32.const(0));
+    const write = (chunk: Chunk): Code =>
+      set(bits, i32.or(get(bits), i32.shl(i32x4.bitmask(chunk.word(value)), chunk.firstLane)));
+    this.strip.outputs.push({ inputs: [value], write });
+    return bits;
+  }
+
+  private keepResult(value: Computed): Plane {
+    const { node, index } = value;
+    const known = node.planes[index];
+    if (known) return known;
+    const plane = this.temporary();
+    node.planes[index] = plane;
+    this.strips[node.strip].outputs.push(storeInto(plane, value));
+    return plane;
+  }
+
+  /** Brings a word's home up to date: a plane in the last strip, a scalar by the code that this gives. */
+  private commit(id: number, value: Value): Code {
+    const home = this.compilation.homeToWrite(id, this.segment);
+    if (!home || isConstant(home.shape)) return [];
+    const { shape, offset } = home;
+    const blends = this.compilation.flow.isHeld(this.segment, id);
+    if (shape.kind === "affine") return setFrameField(offset, codeOf(offsetBy((value as Affine).base, -shape.residue)));
+    if (shape.kind === "bits") {
+      const bits = codeOf(laneBitsOf(value) as Scalar);
+      const blended = i32.or(i32.and(bits, get(MASK)), i32.and(frameField(offset), not(get(MASK))));
+      return setFrameField(offset, blends ? blended : bits);
+    }
+    if (this.sources.get(value) !== id) this.strip.outputs.push(storeInto(this.homePlane(home), value, blends));
+    return [];
+  }
+
+  /** Drops the nodes that nothing needs, and keeps in planes the results that a later strip reads. */
+  private pruneNodes(): void {
+    const needed = new Set<Node>();
+    for (let index = this.strips.length - 1; index >= 0; index--) {
+      const strip = this.strips[index];
+      const need = (value: Value): void => {
+        if (value.kind !== "computed") return;
+        if (value.node.strip === index) needed.add(value.node);
+        else this.keepResult(value);
+      };
+      for (const { inputs } of strip.outputs) inputs.forEach(need);
+      for (const node of strip.nodes.toReversed()) if (needed.has(node)) node.inputs.forEach(need);
+      strip.nodes = strip.nodes.filter((node) => needed.has(node));
+    }
+  }
+}
+
+/** With `blends`, lanes outside the mask keep what the plane holds. */
+function storeInto(plane: Plane, value: Value, blends = false): Output {
+  const write = (chunk: Chunk): Code => {
+    const address = chunk.within(startOf(plane));
+    if (!blends) return v128.store(...address, chunk.word(value));
+    const active = chunk.remember(MASK, () => chunk.spread(get(MASK)));
+    return v128.store(...address, v128.bitselect(chunk.word(value), v128.load(...address), active));
+  };
+  return { inputs: [value], write };
+}

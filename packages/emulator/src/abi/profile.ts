@@ -4,6 +4,8 @@ import { defineLayout } from "./layout.ts";
 export const SiteCounts = defineLayout({
   /** The instruction's guard, as an operation holds one. Its first operation may have none, or the opposite. */
   guard: "u32",
+  /** For a guard that is a module-scope register, its local address, which stands in for the plane. Else 0. */
+  guardAddress: "u32",
   instructions: "u64",
   threadInstructions: "u64",
   activeLanes: "u64",

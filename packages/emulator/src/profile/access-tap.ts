@@ -2,7 +2,8 @@
 
 import { lowestLane, type MemorySpace, WARP_SIZE, type WarpAccess } from "@ptxkit/backend";
 import type { Instruction } from "@ptxkit/parser";
-import { Access, AllocationKind, Operation, Space, Worker } from "../abi/index.ts";
+import { Access, AllocationKind, Operation, Space, Warp, WINDOW_START, Worker } from "../abi/index.ts";
+import { elementBytes } from "../lowering/windows.ts";
 import type { TaggedAllocation } from "../runtime/allocations.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import type { Observer } from "../runtime/observer.ts";
@@ -33,6 +34,8 @@ export class AccessTap implements Observer {
   readonly listeners: AccessListener[] = [];
   private state!: LaunchState;
   private readOnly: readonly TaggedAllocation[] = [];
+  /** Module-scope registers are kept at the start of local memory, which is no business of the listeners. */
+  private registerBytes = 0;
   private uncachedSites: readonly boolean[] = [];
   /** Some primitives go lane by lane, so the accesses of an operation stay open until the next one has any. */
   private readonly open: OpenAccess[] = [];
@@ -43,6 +46,10 @@ export class AccessTap implements Observer {
     this.state = state;
     this.readOnly = state.machine.allocations.live().filter(({ kind }) => kind !== AllocationKind.global);
     this.uncachedSites = state.program.bytecode.sites.map(({ instruction }) => bypassesL1(instruction));
+    for (const [item, address] of state.program.kernel.local.addresses) {
+      if (item.kind === "register")
+        this.registerBytes = address + elementBytes(item) * item.vectorLength - WINDOW_START;
+    }
     state.accessTap = this;
     state.heap.set(state.worker, Worker.tapsAccesses, 1);
   }
@@ -59,7 +66,9 @@ export class AccessTap implements Observer {
 
     const { words } = heap;
     const plane = flats >>> 2;
-    const named = this.nameOf(space, words[plane + lowestLane(lanes)]);
+    const first = words[plane + lowestLane(lanes)];
+    if (space === Space.local && this.holdsRegister(first)) return;
+    const named = this.nameOf(space, first);
     const open = this.findOpen(lanes, named, size, KINDS[access], heap.get(operation, Operation.site));
     open.lanes |= lanes;
     for (let rest = lanes; rest !== 0; rest &= rest - 1) {
@@ -93,6 +102,12 @@ export class AccessTap implements Observer {
     const open = { site, space, kind, size, lanes: 0, addresses, bypassesL1: this.uncachedSites[site] };
     this.open[this.openCount++] = open;
     return open;
+  }
+
+  private holdsRegister(localFlat: number): boolean {
+    const { heap, worker } = this.state;
+    const warp = heap.get(worker, Worker.warp);
+    return (localFlat - heap.get(warp, Warp.localMemory)) % heap.get(warp, Warp.localStride) < this.registerBytes;
   }
 
   private nameOf(space: Space, flat: number): MemorySpace {

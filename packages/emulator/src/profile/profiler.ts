@@ -35,11 +35,12 @@ function isBarrier({ opcode, modifiers }: Instruction): boolean {
 }
 
 /** The guard of a branch chooses a way, and leaves no lane idle. */
-function guardOf({ owner, instruction }: Site): number {
-  if (!instruction?.guard || isBranch(instruction)) return 0;
+function writeGuard({ heap, program }: LaunchState, counts: number, { owner, instruction }: Site): void {
+  if (!instruction?.guard || isBranch(instruction)) return;
   const { register, element, negated } = instruction.guard;
-  const offset = frameOffsetOf(owner, register, element, 0);
-  return offset === undefined ? 0 : offset | GUARD_PRESENT | (negated ? GUARD_NEGATED : 0);
+  const plane = frameOffsetOf(owner, register, element, 0) ?? 0;
+  heap.set(counts, SiteCounts.guard, plane | GUARD_PRESENT | (negated ? GUARD_NEGATED : 0));
+  heap.set(counts, SiteCounts.guardAddress, program.kernel.local.addresses.get(register) ?? 0);
 }
 
 /** The accesses of each site under one model's rules. */
@@ -109,7 +110,7 @@ export class Profiler implements Observer, AccessListener {
     this.table = state.allocate(sites.length * SiteCounts.SIZE).start;
     heap.bytes.fill(0, this.table, this.table + sites.length * SiteCounts.SIZE);
     sites.forEach((site, index) => {
-      heap.set(this.table + index * SiteCounts.SIZE, SiteCounts.guard, guardOf(site));
+      writeGuard(state, this.table + index * SiteCounts.SIZE, site);
     });
     heap.set(worker, Worker.siteCounts, this.table);
   }

@@ -29,7 +29,7 @@ import type {
   Watch,
 } from "./types.ts";
 import { describeRegister, formatLanes, maskWhere, placeOf } from "./values.ts";
-import { findVariable, withShortNames } from "./variables.ts";
+import { describeVariables, findVariable } from "./variables.ts";
 
 const SPACES: readonly MemorySpace[] = ["global", "const", "shared", "local", "param"];
 const FOCUS_OPTIONS = new Set(FOCUS_KEYS);
@@ -183,7 +183,8 @@ export abstract class Inspector {
   }
 
   #variablesOf(thread: ThreadNumber): Variable[] {
-    return withShortNames(this.timeline.pass.launch.variables(thread));
+    const { launch, listing } = this.timeline.pass;
+    return describeVariables(launch.variables(thread), listing);
   }
 
   /** @internal */

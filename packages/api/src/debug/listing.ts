@@ -1,6 +1,6 @@
 // The kernel's instructions as a reader meets them: their text, and the types that they give to registers.
 
-import type { SteppedLaunch } from "@ptxkit/backend";
+import type { MemorySpace, SteppedLaunch } from "@ptxkit/backend";
 import {
   type CheckedFunction,
   type Instruction,
@@ -11,6 +11,7 @@ import {
 } from "@ptxkit/parser";
 import type { CodeLocation } from "./types.ts";
 
+const ACCESS_OPCODES: readonly string[] = ["ld", "ldu", "st", "atom", "red"];
 const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g;
 const STATEMENT = new RegExp(`(?:${COMMENT.source}|[^;])*`, "y");
 
@@ -31,6 +32,7 @@ export class Listing {
   readonly #lineStarts: readonly number[];
   readonly #locations = new Map<number, CodeLocation>();
   readonly #usedTypes = new Map<CheckedFunction, Map<Register, PtxType>>();
+  readonly #movedTypes = new Map<MemorySpace, Set<PtxType>>();
 
   constructor(text: string, instructions: SteppedLaunch["instructions"]) {
     this.instructions = instructions;
@@ -66,6 +68,17 @@ export class Listing {
     const [data] = operands.flatMap((operand) => [...registerUses(operand)]);
     const used = data && this.typeOf(data.register, index);
     return used && PTX_TYPES[used].bits === PTX_TYPES[type].bits ? used : type;
+  }
+
+  /** The one type, if there is one, of all the accesses that name a space. */
+  typeMovedIn(space: MemorySpace): PtxType | undefined {
+    const typeAt = (
+      { instruction: { opcode, modifiers } }: Listing["instructions"][number],
+      index: number,
+    ): PtxType[] => (ACCESS_OPCODES.includes(opcode) && modifiers.includes(space) ? [this.movedType(index)] : []);
+    const types = this.#movedTypes.get(space) ?? new Set(this.instructions.flatMap(typeAt));
+    this.#movedTypes.set(space, types);
+    return types.size === 1 ? [...types][0] : undefined;
   }
 
   #textOf({ position, guard }: Instruction): string {

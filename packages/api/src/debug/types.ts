@@ -94,6 +94,11 @@ export interface Breakpoint extends BreakpointRequest {
 export interface Variable extends MemoryVariable {
   /** As in the C++ source, where that is known and no other has it; else `name`. */
   readonly shortName: string;
+  /**
+   * What its elements seem to be. Compilers declare every array as bytes, so for those and for buffers it is the type
+   * that all of the kernel's loads and stores in that space have, or else "b32".
+   */
+  readonly elementType: PtxType;
 }
 
 /** Give a `variable` or an `address`. The focus says whose shared or local memory is meant. */
@@ -128,7 +133,7 @@ export interface WatchHit {
 }
 
 export interface RegisterValues {
-  /** Such as "%r1", or "%v.x" for an element of a vector. */
+  /** Such as "%r1", or "%v.x" for an element of a vector. The `.param` variables of calls are here too. */
   readonly name: string;
   readonly declaredType: PtxType;
   /** What `values` shows: the declared type or, for `.b32` and its like, the one that instructions use it as. */

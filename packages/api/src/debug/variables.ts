@@ -1,5 +1,7 @@
 import type { MemoryVariable } from "@ptxkit/backend";
+import { PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { readableName } from "../producers/cxx-names.ts";
+import type { Listing } from "./listing.ts";
 import type { Variable } from "./types.ts";
 
 /** A variable inside a function is mangled as `_ZZ`, the function, `E`, and its own name after that name's length. */
@@ -13,12 +15,19 @@ function nameInFunction(mangled: string): string | undefined {
   return undefined;
 }
 
-export function withShortNames(variables: readonly MemoryVariable[]): Variable[] {
+function elementTypeOf({ type = "b8", space, byteLength }: MemoryVariable, listing: Listing): PtxType {
+  if (type !== "b8") return type;
+  const likely = listing.typeMovedIn(space) ?? "b32";
+  return byteLength % (PTX_TYPES[likely].bits / 8) === 0 ? likely : "b8";
+}
+
+export function describeVariables(variables: readonly MemoryVariable[], listing: Listing): Variable[] {
   const shortNames = variables.map(({ name }) => nameInFunction(name) ?? readableName(name));
   const uses = new Map<string, number>();
   for (const name of shortNames) uses.set(name, (uses.get(name) ?? 0) + 1);
   return variables.map((variable, index) => {
-    return { ...variable, shortName: uses.get(shortNames[index]) === 1 ? shortNames[index] : variable.name };
+    const shortName = uses.get(shortNames[index]) === 1 ? shortNames[index] : variable.name;
+    return { ...variable, shortName, elementType: elementTypeOf(variable, listing) };
   });
 }
 

@@ -1,10 +1,10 @@
 // Registers and memory at the prompt.
 
-import type { Focus, MemoryRange, RegisterValues } from "@ptxkit/api/debug/types.ts";
-import { formatLanes, formatMemory } from "@ptxkit/api/debug/values.ts";
+import type { MemoryRange, RegisterValues } from "@ptxkit/api/debug/types.ts";
+import { describeRegister, formatLanes, formatMemory } from "@ptxkit/api/debug/values.ts";
 import { findVariable } from "@ptxkit/api/debug/variables.ts";
-import { CudaException, lanesOf, type MemorySpace, type MemoryVariable } from "@ptxkit/backend";
-import { isPtxType, PTX_TYPES, type PtxType } from "@ptxkit/parser";
+import { AXES, CudaException, coordinatesOf, lanesOf, type MemorySpace, WARP_SIZE } from "@ptxkit/backend";
+import { type Dim3, isPtxType, PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { UsageError } from "../failure.ts";
 import { print } from "../output.ts";
 import type { PromptCommand } from "./command.ts";
@@ -13,6 +13,7 @@ import { registerTexts, summarize, tabulate } from "./lanes.ts";
 import { parseCount } from "./syntax.ts";
 
 const DEFAULT_ELEMENTS = 256;
+const LOWEST_GLOBAL_ADDRESS = 0x4_0000n;
 const ELEMENTS = /^([^\s[@+]+)(?:\[(\d+)\]|\+(\d+))?(?:@(\d+))?$/;
 const ADDRESS = /^(?:(global|const|shared|local|param)[: ]\s*)?\*?(0x[\da-f]+|\d+)(?:@(\d+))?$/i;
 
@@ -35,12 +36,6 @@ function parseFormat(text: string): Format {
 function typeFor({ type, letter }: Format, natural: PtxType): PtxType {
   const lettered = `${{ d: "s", u: "u", f: "f" }[letter ?? ""]}${PTX_TYPES[natural].bits}`;
   return type ?? (isPtxType(lettered) ? lettered : natural);
-}
-
-/** Arrays of bytes are how compilers declare every array, so those are shown as words. */
-function naturalType({ bufferTypes }: DebugConsole, { name, type, byteLength }: MemoryVariable): PtxType {
-  const declared = bufferTypes.get(name) ?? type ?? "b8";
-  return declared === "b8" && byteLength % 4 === 0 ? "b32" : declared;
 }
 
 interface Elements {
@@ -68,7 +63,7 @@ export function parseElements(console: DebugConsole, text: string, format: Forma
       `no register or variable is named "${name ?? text}"; see "info registers" and "info variables"`,
     );
   }
-  const type = typeFor(format, naturalType(console, variable));
+  const type = typeFor(format, console.bufferTypes.get(variable.name) ?? variable.elementType);
   const size = PTX_TYPES[type].bits / 8;
   const byteOffset = offset === undefined ? Number(index ?? 0) * size : Number(offset);
   const rest = Math.floor((variable.byteLength - byteOffset) / size);
@@ -76,7 +71,7 @@ export function parseElements(console: DebugConsole, text: string, format: Forma
   const count = isWhole ? Math.min(rest, most) : Number(given ?? 1);
   if (count > rest)
     throw new UsageError(`${name} has ${Math.floor(variable.byteLength / size)} elements of type ${type}`);
-  const range = { variable: variable.name, byteOffset, byteLength: count * size };
+  const range = { variable: variable.shortName, byteOffset, byteLength: count * size };
   return { range, type, first: Math.floor(byteOffset / size), leftOut: isWhole ? rest - count : 0 };
 }
 
@@ -91,6 +86,22 @@ function findRegister({ session, focus, frame }: DebugConsole, name: string): Re
     registers.filter((each) => each.name === wanted || each.name.startsWith(`${wanted}.`));
   if (name.startsWith("$")) return [...named(name), ...named(`%${name.slice(1)}`)];
   return findVariable(session.variables(focus), name) ? named(name) : [...named(name), ...named(`%${name}`)];
+}
+
+/** The special registers that say which thread is which. */
+function findIndexRegister({ session, focus }: DebugConsole, name: string): RegisterValues[] {
+  const [, base, axis] = /^[%$]?(n?tid|n?ctaid)(?:\.([xyz]))?$/.exec(name) ?? [];
+  if (base === undefined) return [];
+  const { block, warp } = session.focusOf(focus);
+  const valueIn = (lane: number): Dim3 => {
+    if (base === "tid") return coordinatesOf(warp * WARP_SIZE + lane, session.block);
+    return base === "ctaid" ? block : session[base === "ntid" ? "block" : "grid"];
+  };
+  const register = { kind: "register", name: `%${base}`, type: "u32", vectorLength: 3, moduleScope: false } as const;
+  return AXES.flatMap((each, element) => {
+    const bits = lanesOf(-1).map((lane) => BigInt(valueIn(lane)[each]));
+    return (axis ?? each) === each ? describeRegister({ register, element, bits }, "u32", []) : [];
+  });
 }
 
 function printRegister(
@@ -114,9 +125,9 @@ function printRegister(
     );
 }
 
-function printMemory(console: DebugConsole, text: string, format: Format, focus: Focus = console.focus): void {
+function printMemory(console: DebugConsole, text: string, format: Format): void {
   const { range, type, first, leftOut } = parseElements(console, text, format, DEFAULT_ELEMENTS);
-  const bytes = console.session.readMemory({ ...range, ...focus });
+  const bytes = console.session.readMemory({ ...range, ...console.focus });
   const hex = formatMemory(bytes, type, true);
   const values = formatMemory(bytes, type).map((value, index) => (/^0x(cdcd)+$/.test(hex[index]) ? "-" : value));
   const cells = format.letter === "x" ? hex : values;
@@ -133,10 +144,8 @@ function printValue(console: DebugConsole, text: string, formatText: string): vo
   if (text === "") throw new UsageError("name a register such as %r1, or a variable such as arg0[4]@8");
   const format = parseFormat(formatText);
   const [, name, lane] = /^(.*?)(?:\[(\d+)\])?$/.exec(text) ?? [];
-  const registers = findRegister(console, name);
-  if (/^%(n?tid|n?ctaid|laneid|warpid)\b/.test(name) && registers.length === 0) {
-    throw new UsageError(`${name} is no register of the kernel's own; "focus" shows the block and the thread`);
-  }
+  const own = findRegister(console, name);
+  const registers = own.length > 0 ? own : findIndexRegister(console, name);
   for (const register of registers)
     printRegister(console, register, format, lane === undefined ? undefined : Number(lane));
   if (registers.length === 0) printMemory(console, text, format);
@@ -147,6 +156,11 @@ function examine(console: DebugConsole, text: string, formatText: string): void 
   const [, space = "", name] = /^(\w+[: ]\s*)?(.*)$/.exec(text) ?? [];
   const [register] = findRegister(console, name);
   const { lane } = console.session.focusOf(console.focus);
+  if (register && space === "" && register.bits[lane] < LOWEST_GLOBAL_ADDRESS) {
+    throw new UsageError(
+      `${register.hex[lane]} is no global address; name its space, as in shared:${name} or local:${name}`,
+    );
+  }
   printMemory(console, register ? space + register.hex[lane] : text, parseFormat(formatText));
 }
 

@@ -22,7 +22,9 @@ function findCommand(commands: readonly PromptCommand[], word: string): PromptCo
   if (candidates.length === 1) return candidates[0];
   const namesOf = (list: readonly PromptCommand[]): string[] => list.map(({ names }) => names[0]);
   if (candidates.length > 1) throw new UsageError(`"${word}" could be ${listOf(namesOf(candidates), "or")}`);
-  throw new UsageError(`"${word}" is unknown; ${suggest(word, namesOf(commands))}`);
+  const hint = suggest(word, namesOf(commands));
+  const lister = commands === INFO ? "info" : "help";
+  throw new UsageError(`"${word}" is unknown; ${hint.endsWith("?") ? hint : `"${lister}" lists what there is`}`);
 }
 
 function splitLine(line: string): { word: string; format: string; argument: string } {

@@ -70,11 +70,13 @@ function showWarps(console: DebugConsole): void {
 }
 
 function showVariables({ session, focus, bufferTypes }: DebugConsole): void {
-  const rows = session.variables(focus).map(({ name, shortName, parameter, space, type, address, byteLength }) => {
-    const other = parameter ?? name;
-    const names = other === shortName ? shortName : `${shortName} (${other})`;
-    return [space, bufferTypes.get(name) ?? type ?? "", `${byteLength} bytes`, `0x${address.toString(16)}`, names];
-  });
+  const rows = session
+    .variables(focus)
+    .map(({ name, shortName, parameter, space, elementType, address, byteLength }) => {
+      const other = parameter ?? name;
+      const names = other === shortName ? shortName : `${shortName} (${other})`;
+      return [space, bufferTypes.get(name) ?? elementType, `${byteLength} bytes`, `0x${address.toString(16)}`, names];
+    });
   printAll(
     alignColumns(rows, (column) => (column === 2 ? "right" : "left")),
     "No variables.",

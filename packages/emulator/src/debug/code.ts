@@ -10,7 +10,7 @@ import { maySwitch } from "../primitives/define.ts";
 import { PRIMITIVES } from "../primitives/index.ts";
 import { operationsOf, type ProgramFunction } from "../program/program.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
-import type { RegisterElement } from "./registers.ts";
+import { piecesOf, type RegisterElement } from "./registers.ts";
 
 function registersIn(operand: Operand | undefined): RegisterElement[] {
   if (operand?.kind === "list") return operand.elements.flatMap(registersIn);
@@ -103,12 +103,16 @@ export class Code {
   }
 
   /** The registers that an instruction writes before any other runs. A call's results come later. */
-  registersWrittenBy(index: number): readonly RegisterElement[] {
+  registersWrittenBy(index: number, owner: ProgramFunction): readonly RegisterElement[] {
     const known = this.written[index];
     if (known) return known;
     const { instruction } = this.instructions[index];
     const named = instruction.opcode === "call" ? [] : registersIn(instruction.operands[0]);
     const written = named.filter(({ register }) => register.moduleScope || this.writers.has(instruction));
+    const [first] = instruction.operands;
+    if (instruction.opcode === "st" && first.kind === "address" && first.base?.kind === "variable") {
+      written.push(...piecesOf(owner, first.base));
+    }
     this.written[index] = written;
     return written;
   }

@@ -1,9 +1,9 @@
 // Where an observed program keeps a PTX register.
 
 import { type RegisterBits, WARP_SIZE } from "@ptxkit/backend";
-import { PTX_TYPES, type Register } from "@ptxkit/parser";
+import { PTX_TYPES, type Register, type Variable } from "@ptxkit/parser";
 import { PLANE_BYTES, Warp, WINDOW_START } from "../abi/index.ts";
-import { wordCount } from "../ir/ir.ts";
+import { type VariableWord, wordCount } from "../ir/ir.ts";
 import type { ProgramFunction } from "../program/program.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 
@@ -22,6 +22,30 @@ export function wordsPerElement({ type }: Register): number {
   return wordCount(PTX_TYPES[type].bits);
 }
 
+/** A piece of a `.param` variable of a call. It lives in the frame, so it is shown as a register. */
+interface ParameterPiece extends Register {
+  readonly words: readonly VariableWord[];
+}
+
+/** A scalar is one piece, and anything else a piece for each word. */
+export function piecesOf({ parameters }: ProgramFunction, variable: Variable): RegisterElement[] {
+  const words = parameters.get(variable) ?? [];
+  const piece = (name: string, type: Register["type"], held: readonly VariableWord[]): RegisterElement => {
+    const register: ParameterPiece = { kind: "register", name, type, vectorLength: 1, moduleScope: false, words: held };
+    return { register, element: 0 };
+  };
+  const isScalar = words.length > 0 && 8 * variable.byteSize === PTX_TYPES[variable.type].bits;
+  if (isScalar) return [piece(variable.name, variable.type, words)];
+  return words.map((word, index) => piece(`${variable.name}+${4 * index}`, "b32", [word]));
+}
+
+/** Every call declares a `param0` of its own: the one in scope is the last that was declared. */
+function parametersAt(owner: ProgramFunction, line: number): RegisterElement[] {
+  const declared = [...owner.parameters.keys()].filter(({ position }) => position.line <= line);
+  const byName = new Map(declared.sort((a, b) => a.position.line - b.position.line).map((each) => [each.name, each]));
+  return [...byName.values()].flatMap((variable) => piecesOf(owner, variable));
+}
+
 /** Undefined for a register that the function does not keep in its frame. */
 export function frameOffsetOf(
   { registers, slots }: ProgramFunction,
@@ -29,7 +53,8 @@ export function frameOffsetOf(
   element: number,
   word: number,
 ): number | undefined {
-  const held = registers.get(register)?.[element * wordsPerElement(register) + word];
+  const words = "words" in register ? (register as ParameterPiece).words : registers.get(register);
+  const held = words?.[element * wordsPerElement(register) + word];
   return held && slots.planes[held.id] * PLANE_BYTES;
 }
 
@@ -67,13 +92,14 @@ export function bitsOf(register: Register, planes: Uint32Array, at = 0): bigint[
   });
 }
 
-export function elementsOf(register: Register): RegisterElement[] {
+function elementsOf(register: Register): RegisterElement[] {
   return Array.from({ length: register.vectorLength }, (_, element) => ({ register, element }));
 }
 
-export function readRegisters(state: LaunchState, frame: Frame): RegisterBits[] {
+export function readRegisters(state: LaunchState, frame: Frame, line: number): RegisterBits[] {
   const moduleRegisters = [...state.program.kernel.local.addresses.keys()].filter((item) => item.kind === "register");
-  return [...frame.owner.registers.keys(), ...moduleRegisters].flatMap(elementsOf).map((held) => {
+  const declared = [...frame.owner.registers.keys(), ...moduleRegisters].flatMap(elementsOf);
+  return [...declared, ...parametersAt(frame.owner, line)].map((held) => {
     const planes = new Uint32Array(wordsPerElement(held.register) * WARP_SIZE);
     copyPlanes(state, frame, held, planes);
     return { ...held, bits: bitsOf(held.register, planes) };

@@ -73,7 +73,7 @@ export class Stepper implements SteppedLaunch {
   step(): void {
     const { next, nextFrame, recorder } = this;
     if (!next || this.hasEnded) return;
-    const written = this.code.registersWrittenBy(next.instruction);
+    const written = this.code.registersWrittenBy(next.instruction, nextFrame.owner);
     recorder.begin(this.runningBlock, nextFrame, written);
     this.advance(1);
     this.tap.flush();
@@ -125,7 +125,9 @@ export class Stepper implements SteppedLaunch {
     const { functions, bytecode } = this.state.program;
     // A thread that has exited leaves the kernel's frame behind.
     const outermost = { warp: this.viewpointOf(thread).warp, offset: bytecode.firstFrame, owner: functions[0] };
-    return readRegisters(this.state, this.callsOf(thread)[depth] ?? outermost);
+    const call = this.callsOf(thread).at(depth);
+    const line = call ? this.instructions[call.instruction].instruction.position.line : 0;
+    return readRegisters(this.state, call ?? outermost, line);
   }
 
   variables(thread: ThreadNumber): MemoryVariable[] {

@@ -71,6 +71,8 @@ export interface IrFunction {
   readonly words: readonly VariableWord[];
   /** The words of each PTX register in use, element after element. */
   readonly registers: ReadonlyMap<Register, readonly VariableWord[]>;
+  /** The words of each `.param` variable that has no address. */
+  readonly parameters: ReadonlyMap<Variable, readonly VariableWord[]>;
   /** The word that holds the address of each variable on the stack. */
   readonly stackAddresses: ReadonlyMap<Variable, VariableWord>;
 }

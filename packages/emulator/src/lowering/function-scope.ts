@@ -7,6 +7,7 @@ import type { KernelScope } from "./kernel-scope.ts";
 export class FunctionScope {
   readonly words: VariableWord[] = [];
   readonly registers = new Map<Register, VariableWord[]>();
+  readonly parameters = new Map<Variable, VariableWord[]>();
   /** A device function's return address and its caller's frame. */
   readonly link: readonly VariableWord[];
   /** The addresses of the variables that the function puts on the stack. */
@@ -14,7 +15,6 @@ export class FunctionScope {
   /** The top of the stack on entry, if the function moves it. */
   savedStackTop?: VariableWord;
 
-  private readonly parameters = new Map<Variable, VariableWord[]>();
   private carryWord?: VariableWord;
 
   constructor(

@@ -27,8 +27,8 @@ export function spell({ opcode, modifiers, types }: Instruction): string {
 export function lowerFunction(kernel: KernelScope, source: CheckedFunction, gaps: Gap[]): IrFunction | undefined {
   const builder = new FunctionBuilder(new FunctionScope(kernel, source), gaps);
   const ordered = orderBlocks(builder.build());
-  const { words, registers, stackAddresses } = builder.scope;
-  if (ordered) return { source, ...ordered, words, registers, stackAddresses };
+  const { words, registers, parameters, stackAddresses } = builder.scope;
+  if (ordered) return { source, ...ordered, words, registers, parameters, stackAddresses };
   gaps.push({ what: `loops nested more than ${MAX_LOOP_DEPTH} deep`, position: source.position });
   return undefined;
 }

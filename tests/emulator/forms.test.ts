@@ -7,7 +7,6 @@ import * as assert from "uvu/assert";
 import { checked } from "../../scripts/coverage.ts";
 
 const NEEDS_TENSOR_MAP_OR_MULTIMEM = /tensor|^multimem/;
-const COMPARES_DEPTH = /^(tex|tld4)\..*, %b32_\d+$/;
 /** wgmma has a form for each of 32 widths, which differ in nothing else. */
 const MOST_FORMS = 64;
 
@@ -34,8 +33,7 @@ for (const { name, family, forms } of listInstructions()) {
     assert.ok(samples.length > 0);
     const refused = samples
       .filter(({ ptx, module }) => outcomeOf(ptx) === "CUDA_ERROR_NOT_SUPPORTED" && module.target.sm <= 90)
-      .map(({ instruction }) => instruction)
-      .filter((instruction) => !COMPARES_DEPTH.test(instruction));
+      .map(({ instruction }) => instruction);
     assert.equal(refused, []);
   });
 }

@@ -19,3 +19,8 @@ export function texelBytes(image: Image): u32 {
 export function rowOf(image: Image, y: u32, z: u32): u64 {
   return image.texels + <u64>((z * image.height + y) * image.width * texelBytes(image));
 }
+
+/** An axis that the image lacks has one texel. */
+export function extentsOf(image: Image): v128 {
+  return i32x4(image.width, image.height, image.depth, 1);
+}

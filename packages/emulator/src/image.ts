@@ -66,6 +66,8 @@ export class EmulatedImage implements BackendImage {
     heap.set(start, Image.channels, channels);
     heap.set(start, Image.dimensions, size?.length ?? 0);
     setDim3(heap, start, Image.width, { x, y, z });
+    heap.set(start, Image.reportedHeight, size?.[1] ?? (kind === "texture" ? 1 : 0));
+    heap.set(start, Image.reportedDepth, size?.[2] ?? 0);
     heap.set(start, Image.filter, filter === "linear" ? FilterMode.linear : FilterMode.nearest);
     heap.set(start, Image.addressMode, AddressMode[addressMode]);
     heap.set(start, Image.normalizedCoords, Number(normalizedCoords));

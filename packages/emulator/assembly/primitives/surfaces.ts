@@ -7,18 +7,19 @@ import {
   Operation,
   OutOfRange,
   Reduction,
+  Rounding,
   Space,
   Status,
   TexelKind,
 } from "../../generated/abi";
 import { resolveLane } from "../addressing";
 import { imageOf, isOfKind, rowOf, texelBytes } from "../images";
+import { encode } from "../math/narrow";
 import { destination, immediate, source } from "../operands";
 import { laneOf, setLane, wideLaneOf } from "../planes";
 import { reduceInMemory } from "../reduction";
 import { loadNarrow, storeNarrow } from "../transfer";
 import { fault, worker } from "../worker";
-import { f32ToF16 } from "./convert";
 
 const FIRST_DATA: u32 = 4;
 
@@ -30,7 +31,8 @@ function clamp(value: i64, lowest: i64, highest: i64): i64 {
 function formatChannel(image: Image, word: u32): u32 {
   const bits = <i64>(8 * image.channelBytes);
   if (bits === 32) return word;
-  if (image.texelKind === TexelKind.float) return i32x4.extract_lane(f32ToF16(i32x4.splat(word)), 0);
+  if (image.texelKind === TexelKind.float)
+    return i32x4.extract_lane(encode(i32x4.splat(word), 5, 10, 0x7bff, Rounding.zero), 0);
   if (image.texelKind === TexelKind.unsigned) return <u32>clamp(word, 0, (1 << bits) - 1);
   return <u32>clamp(<i32>word, -(1 << (bits - 1)), (1 << (bits - 1)) - 1);
 }

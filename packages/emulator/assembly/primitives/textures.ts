@@ -12,20 +12,11 @@ import {
   Status,
   TexelKind,
 } from "../../generated/abi";
-import { imageOf, isOfKind } from "../images";
+import { blend } from "../filter";
+import { extentsOf, imageOf, isOfKind } from "../images";
 import { destination, immediate, source } from "../operands";
 import { laneOf, setLane } from "../planes";
-import {
-  addressed,
-  converted,
-  filterInput,
-  filterOutput,
-  footprintOf,
-  inTexels,
-  rawTexel,
-  WEIGHT_BITS,
-  WHOLE_WEIGHT,
-} from "../sampling";
+import { converted, footprintOf, inTexels, texelAt, WEIGHT_BITS } from "../sampling";
 import { fault, worker } from "../worker";
 
 enum Source {
@@ -55,10 +46,6 @@ function withElement(vector: v128, index: u32, value: i32): v128 {
   return v128.bitselect(i32x4.splat(value), vector, i32x4.eq(i32x4(0, 1, 2, 3), i32x4.splat(index)));
 }
 
-function extentsOf(image: Image): v128 {
-  return i32x4(image.width, image.height, image.depth, 1);
-}
-
 /** The two coordinates on the face that a direction points at, from 0 to 1, and the face's number. */
 function projectOntoCube(direction: v128): v128 {
   const x = f32x4.extract_lane(direction, 0);
@@ -72,52 +59,6 @@ function projectOntoCube(direction: v128): v128 {
   const half = f32x4.splat(0.5);
   const coordinates = f32x4.add(f32x4.mul(f32x4.div(onFace, f32x4.splat(abs(major))), half), half);
   return i32x4.replace_lane(coordinates, 2, <i32>f32x4.extract_lane(onFace, 3) + (major < 0 ? 1 : 0));
-}
-
-/** The texel at `corner` of the footprint that starts at `origin`: bit n of the corner steps along axis n. */
-function texelAt(image: Image, origin: v128, corner: u32, mode: AddressMode): v128 {
-  const x = addressed(i32x4.extract_lane(origin, 0) + (corner & 1), image.width, mode);
-  const y = addressed(i32x4.extract_lane(origin, 1) + ((corner >> 1) & 1), image.height, mode);
-  const z = addressed(i32x4.extract_lane(origin, 2) + (corner >> 2), image.depth, mode);
-  return rawTexel(image, x, y, z);
-}
-
-function share(weight: i32, fraction: i32): i32 {
-  return (weight * fraction + WHOLE_WEIGHT / 2) >> WEIGHT_BITS;
-}
-
-/** The unit splits the whole weight along one axis after another, rounding each time, so the parts add up. */
-function weightOf(fractions: v128, corner: u32): i32 {
-  const a = i32x4.extract_lane(fractions, 0);
-  const b = i32x4.extract_lane(fractions, 1);
-  const c = i32x4.extract_lane(fractions, 2);
-  const slice = corner & 4 ? c : WHOLE_WEIGHT - c;
-  const right = share(slice, a);
-  const upper = share(slice, b);
-  const both = share(right, b);
-  if (corner & 1) return corner & 2 ? both : right - both;
-  return corner & 2 ? upper - both : slice - right - upper + both;
-}
-
-function blend(image: Image, footprint: v128, mode: AddressMode): v128 {
-  const origin = i32x4.shr_s(footprint, WEIGHT_BITS);
-  const fractions = v128.and(footprint, i32x4.splat(WHOLE_WEIGHT - 1));
-  let front = f64x2.splat(-0.0);
-  let back = front;
-  for (let corner: u32 = 0; corner < 8; corner++) {
-    const weight = weightOf(fractions, corner);
-    if (weight === 0) continue;
-    const texel = filterInput(image, texelAt(image, origin, corner, mode));
-    const weights = f64x2.splat(<f64>weight);
-    front = f64x2.add(front, f64x2.mul(weights, f64x2.promote_low_f32x4(texel)));
-    back = f64x2.add(back, f64x2.mul(weights, f64x2.promote_low_f32x4(i64x2.shuffle(texel, texel, 1, 1))));
-  }
-  return i32x4(
-    filterOutput(image, f64x2.extract_lane(front, 0)),
-    filterOutput(image, f64x2.extract_lane(front, 1)),
-    filterOutput(image, f64x2.extract_lane(back, 0)),
-    filterOutput(image, f64x2.extract_lane(back, 1)),
-  );
 }
 
 /** One channel of the footprint's corners (0, 1), (1, 1), (1, 0) and (0, 0). */

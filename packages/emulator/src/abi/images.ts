@@ -53,6 +53,9 @@ export const Image = defineLayout({
   width: "u32",
   height: "u32",
   depth: "u32",
+  /** As `txq` and `suq` give them for an axis that the image lacks. */
+  reportedHeight: "u32",
+  reportedDepth: "u32",
   filter: "u32",
   addressMode: "u32",
   normalizedCoords: "u32",

@@ -108,19 +108,17 @@ function normalizedOf(lower: Lowerer, handle: Value, sampler: ImageOperand["samp
   );
 }
 
-/** An image has one level, so a level of detail or a gradient changes nothing. */
-function extrasOf(lower: Lowerer): readonly Operand[] {
-  return lower.operands.slice(2 + (lower.pick({ level: 1, grad: 2 }) ?? 0));
+/** An image has one level and is no depth texture, so a level, a gradient or a depth to compare changes nothing. */
+function offsetsOf(lower: Lowerer): readonly Operand[] {
+  const extras = lower.operands.slice(2 + (lower.pick({ level: 1, grad: 2 }) ?? 0));
+  return extras.flatMap(elementsOf).filter((operand) => "type" in operand && operand.type === "s32");
 }
 
 function fetchTexels(lower: Lowerer, gatherChannel: number): void {
   const [d, a] = lower.operands;
   const texture = imageOperand(a);
   const { dimensions, geometry, position, layer } = placeOf(lower, texture);
-  const extras = extrasOf(lower).map(elementsOf);
-  const isFloat = ([first]: readonly Operand[]): boolean => "type" in first && first.type === "f32";
-  if (extras.some(isFloat)) lower.unsupported("a texture fetch that compares depths");
-  const offsets = (extras[0] ?? [])
+  const offsets = offsetsOf(lower)
     .slice(0, dimensions)
     .flatMap((offset) => lower.emit(bits.signExtend, lower.read(offset), 4));
 
@@ -173,8 +171,8 @@ function accessSurface(lower: Lowerer, access: Access, a: Operand, data: Operand
 
 const QUERIED_FIELDS = {
   width: Image.width,
-  height: Image.height,
-  depth: Image.depth,
+  height: Image.reportedHeight,
+  depth: Image.reportedDepth,
   normalized_coords: Image.normalizedCoords,
   channel_data_type: Image.channelDataType,
   channel_order: Image.channelOrder,

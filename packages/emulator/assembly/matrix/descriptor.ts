@@ -18,10 +18,13 @@ export function tileStart(descriptor: u64, outer: u32, depth: u32, transposed: b
   const leading = bytesAt(descriptor, 16);
   const stride = bytesAt(descriptor, 32);
   const swizzleBits = swizzleBitsOf(descriptor);
-  if (swizzleBits === 0) return start + outer * stride + depth * leading;
-  if (!transposed) return start + outer * stride + depth * LINE_BYTES;
-  const pattern = outer >> swizzleBits;
-  return start + pattern * leading + (outer - (pattern << swizzleBits)) * LINE_BYTES + depth * stride;
+  // Tiles lie side by side along one axis until they fill a pattern. Without a swizzle, that axis is always k.
+  const swapped = transposed && swizzleBits !== 0;
+  const along = swapped ? outer : depth;
+  const pattern = along >> swizzleBits;
+  return (
+    start + pattern * leading + (along - (pattern << swizzleBits)) * LINE_BYTES + (swapped ? depth : outer) * stride
+  );
 }
 
 /** The addresses of four lines of the tile at `start`. */

@@ -5,6 +5,7 @@
 import {
   Accumulation,
   F32_NAN,
+  F32_SIGN,
   LINE_BYTES,
   MatrixElement,
   MatrixRow,
@@ -15,6 +16,7 @@ import {
 } from "../../generated/abi";
 import { signBit } from "../math/lanes";
 import { demote } from "../math/rounding";
+import { f16ToF32, f32ToF16 } from "../primitives/convert";
 import { exponentsOf, F32_BIAS, F32_FRACTION_BITS, interleaveExponents, lowestExponentOf } from "./elements";
 import { scratch } from "./tiles";
 import { partnerOf, rowAt } from "./unpack";
@@ -42,6 +44,7 @@ function resultMaskOf(keptBits: i32): u32 {
 /** The rule itself, for one column and any operands. */
 function sumColumn(
   row: MatrixRow,
+  terms: usize,
   column: u32,
   count: u32,
   largest: i32,
@@ -54,7 +57,7 @@ function sumColumn(
   const scale = reinterpret<f64>((<u64>(1023 - quantum)) << 52);
   let sum: f64 = 0;
   sum += trunc(<f64>load<f32>(place) * scale);
-  for (let at: u32 = 0, dense = scratch().terms; at < 4 * count; at += 4, dense += MatrixTerm.SIZE) {
+  for (let at: u32 = 0, dense = terms; at < 4 * count; at += 4, dense += MatrixTerm.SIZE) {
     const term = partnerOf(row, at, dense, sparse);
     const b = load<f32>((column & 1 ? term.odd : term.even) + 4 * (column >> 1));
     sum += trunc(<f64>load<f32>(row.values + at) * <f64>b * scale);
@@ -66,11 +69,13 @@ function sumColumn(
   if (abs(sum) >= F32_OVERFLOW) bits = reinterpret<u32>(<f32>sum);
   if (accumulation === Accumulation.f32) bits &= resultMaskOf(keptBits);
   else if (<f64>reinterpret<f32>(bits) !== sum) bits |= <u32>isFinite(reinterpret<f32>(bits));
+  if (bits === F32_SIGN) bits = 0;
   store<u32>(place, Number.isNaN(sum) ? F32_NAN : bits);
 }
 
 function sumColumns(
   row: MatrixRow,
+  terms: usize,
   count: u32,
   largest: v128,
   keptBits: i32,
@@ -82,7 +87,7 @@ function sumColumns(
   v128.store(exponents, largest);
   for (let column: u32 = 0; column < TILE_LINES; column++) {
     const own = place + (column & 1) * PLANE_BYTES + 4 * (column >> 1);
-    sumColumn(row, column, count, load<i16>(exponents + 2 * column), keptBits, accumulation, sparse, own);
+    sumColumn(row, terms, column, count, load<i16>(exponents + 2 * column), keptBits, accumulation, sparse, own);
   }
 }
 
@@ -114,13 +119,13 @@ function overflows(front: v128, back: v128): v128 {
 /** The rule for eight columns at once, in i32. It leaves extreme exponents to `sumColumn`. */
 function sumRow(
   row: MatrixRow,
+  terms: usize,
   count: u32,
   keptBits: i32,
   accumulation: Accumulation,
   sparse: bool,
   place: usize,
 ): void {
-  const terms = scratch().terms;
   const evenC = v128.load(place);
   const oddC = v128.load(place, PLANE_BYTES);
   const lowest = lowestExponentOf(accumulation === Accumulation.f16 ? MatrixElement.f16 : MatrixElement.tf32);
@@ -158,7 +163,7 @@ function sumRow(
 
   const large = v128.or(inline.always(overflows(evenFront, evenBack)), inline.always(overflows(oddFront, oddBack)));
   if (v128.any_true(v128.or(extreme, large))) {
-    sumColumns(row, count, largest, keptBits, accumulation, sparse, place);
+    sumColumns(row, terms, count, largest, keptBits, accumulation, sparse, place);
     return;
   }
   const even = inline.always(roundSum(i32x4.add(evenFront, evenBack), keptBits, accumulation));
@@ -168,11 +173,36 @@ function sumRow(
 }
 
 /** Turns a tile of C, in `scratch().results`, into that tile of D. */
-export function sumFloats(rowTile: u32, count: u32, keptBits: i32, accumulation: Accumulation, sparse: bool): void {
+export function sumFloats(
+  rowTile: u32,
+  first: u32,
+  count: u32,
+  keptBits: i32,
+  accumulation: Accumulation,
+  sparse: bool,
+): void {
   for (let line: u32 = 0; line < TILE_LINES; line++) {
-    const row = rowAt(rowTile * TILE_LINES + line);
+    const row = MatrixRow.at(rowAt(rowTile * TILE_LINES + line).address + 4 * first);
+    const terms = scratch().terms + first * MatrixTerm.SIZE;
     const place = scratch().results + line * LINE_BYTES;
-    if (sparse) inline.always(sumRow(row, count, keptBits, accumulation, true, place));
-    else inline.always(sumRow(row, count, keptBits, accumulation, false, place));
+    if (sparse) inline.always(sumRow(row, terms, count, keptBits, accumulation, true, place));
+    else inline.always(sumRow(row, terms, count, keptBits, accumulation, false, place));
+  }
+  if (accumulation !== Accumulation.f16) return;
+  for (let at = scratch().results; at < scratch().results + 2 * PLANE_BYTES; at += LINE_BYTES) {
+    const sums = v128.load(at);
+    v128.store(at, v128.andnot(sums, f32x4.le(f32x4.abs(sums), i32x4.splat(0x33000000))));
+  }
+}
+
+/** Sums the first half of the terms, and then the second, as if they were f16. */
+export function sumAsHalves(rowTile: u32, count: u32, accumulation: Accumulation, sparse: bool): void {
+  const results = scratch().results;
+  for (let first: u32 = 0; first < count; first += count / 2) {
+    sumFloats(rowTile, first, count / 2, keptBitsOf(MatrixElement.f16), accumulation, sparse);
+    if (accumulation !== Accumulation.f16) continue;
+    for (let at: u32 = 0; at < 2 * PLANE_BYTES; at += LINE_BYTES) {
+      v128.store(results + at, f16ToF32(f32ToF16(v128.load(results + at))));
+    }
   }
 }

@@ -31,8 +31,8 @@ export function findPartners(metadata: usize, element: MatrixElement, depthTiles
         const unit = bit >> unitLog;
         const denseUnit = 4 * (unit >> 1) + ((indices >> (2 * unit)) & 3);
         const dense = ((denseUnit << unitLog) + bit - (unit << unitLog)) >> valueLog;
-        const own = inline.always(termOfValue(depthTile * perTile + stored, element));
-        const partner = inline.always(termOfValue(2 * depthTile * perTile + dense, element));
+        const own = inline.always(termOfValue(depthTile * perTile + stored, depthTiles, element));
+        const partner = inline.always(termOfValue(2 * depthTile * perTile + dense, 2 * depthTiles, element));
         store<u32>(partners + 4 * own, terms + partner * MatrixTerm.SIZE);
       }
     }

@@ -1,8 +1,8 @@
 // From tiles to the rows and terms of the scratch record. The order of the terms in a sum does not matter, so they
-// take the one that needs no shuffle: the first value of a line's four words, then the second of each, and so on.
+// take the one that needs no shuffle: the first value of every word along k, then the second of each, and so on.
 
 import { LINE_BYTES, MatrixElement, MatrixRow, MatrixTerm, TILE_LINES } from "../../generated/abi";
-import { exponentsOf, interleaveExponents, isFloat, lowestExponentOf, valueAt, valuesPerWordLog } from "./elements";
+import { exponentsOf, interleaveExponents, isFloat, valueAt, valuesPerWordLog } from "./elements";
 import { scratch } from "./tiles";
 
 const LINE_WORDS: u32 = LINE_BYTES / 4;
@@ -16,20 +16,26 @@ export function termsPerTile(element: MatrixElement): u32 {
 }
 
 /** The term of a line's `index`th value, counting on through the tiles along k. */
-export function termOfValue(index: u32, element: MatrixElement): u32 {
+export function termOfValue(index: u32, depthTiles: u32, element: MatrixElement): u32 {
   const log = valuesPerWordLog(element);
-  const inTile = index & (termsPerTile(element) - 1);
-  return index - inTile + (inTile & ((1 << log) - 1)) * LINE_WORDS + (inTile >> log);
+  return (index & ((1 << log) - 1)) * depthTiles * LINE_WORDS + (index >> log);
 }
 
 /** `sign` is 0, or f32's sign bit to negate the values. */
-export function unpackRows(tile: usize, rowTile: u32, depthTile: u32, element: MatrixElement, sign: u32): void {
+export function unpackRows(
+  tile: usize,
+  rowTile: u32,
+  depthTile: u32,
+  depthTiles: u32,
+  element: MatrixElement,
+  lowest: i32,
+  sign: u32,
+): void {
   const positions: u32 = 1 << valuesPerWordLog(element);
-  const lowest = lowestExponentOf(element);
-  const first = rowAt(rowTile * TILE_LINES).address + 4 * depthTile * termsPerTile(element);
+  const first = rowAt(rowTile * TILE_LINES).address + 4 * depthTile * LINE_WORDS;
   for (let position: u32 = 0; position < positions; position++) {
     for (let line: u32 = 0; line < TILE_LINES; line++) {
-      const row = MatrixRow.at(first + line * MatrixRow.SIZE + 4 * position * LINE_WORDS);
+      const row = MatrixRow.at(first + line * MatrixRow.SIZE + 4 * position * depthTiles * LINE_WORDS);
       const values = inline.always(valueAt(v128.load(tile + line * LINE_BYTES), position, element));
       v128.store(row.values, v128.xor(values, i32x4.splat(sign)));
       if (!isFloat(element)) continue;
@@ -47,15 +53,14 @@ function gatherColumns(word: usize): v128 {
   return v128.load32_lane(word + 6 * LINE_BYTES, words, 3);
 }
 
-export function unpackColumns(tile: usize, depthTile: u32, element: MatrixElement): void {
+export function unpackColumns(tile: usize, depthTile: u32, depthTiles: u32, element: MatrixElement, lowest: i32): void {
   const positions: u32 = 1 << valuesPerWordLog(element);
-  const lowest = lowestExponentOf(element);
-  const first = scratch().terms + depthTile * termsPerTile(element) * MatrixTerm.SIZE;
+  const first = scratch().terms + depthTile * LINE_WORDS * MatrixTerm.SIZE;
   for (let word: u32 = 0; word < LINE_WORDS; word++) {
     const evenWords = inline.always(gatherColumns(tile + 4 * word));
     const oddWords = inline.always(gatherColumns(tile + 4 * word + LINE_BYTES));
     for (let position: u32 = 0; position < positions; position++) {
-      const term = MatrixTerm.at(first + (position * LINE_WORDS + word) * MatrixTerm.SIZE);
+      const term = MatrixTerm.at(first + (position * depthTiles * LINE_WORDS + word) * MatrixTerm.SIZE);
       const even = inline.always(valueAt(evenWords, position, element));
       const odd = inline.always(valueAt(oddWords, position, element));
       v128.store(term.even, even);

@@ -11,8 +11,8 @@ import {
   TILE_LINES,
   WARP_SIZE,
 } from "../../generated/abi";
-import { isFloat } from "../matrix/elements";
-import { keptBitsOf, sumFloats } from "../matrix/float-sums";
+import { isFloat, lowestExponentOf } from "../matrix/elements";
+import { keptBitsOf, sumAsHalves, sumFloats } from "../matrix/float-sums";
 import { sumBits, sumIntegers } from "../matrix/integer-sums";
 import { findPartners } from "../matrix/sparsity";
 import { scratch, tileAt } from "../matrix/tiles";
@@ -30,6 +30,9 @@ export function multiplyTiles(operation: Operation, mask: u32): Status {
   const accumulation: Accumulation = immediate(operation, MultiplyTilesImmediate.accumulation);
   const sign = immediate(operation, MultiplyTilesImmediate.negated) ? F32_SIGN : 0;
   const sparse = immediate(operation, MultiplyTilesImmediate.sparse) !== 0;
+  const asHalves = immediate(operation, MultiplyTilesImmediate.asHalves) !== 0;
+  const lowestOfA = lowestExponentOf(asHalves ? MatrixElement.f16 : elementA);
+  const lowestOfB = lowestExponentOf(asHalves ? MatrixElement.f16 : elementB);
   const depthOfB: u32 = sparse ? 2 * depthTiles : depthTiles;
   const count = depthTiles * termsPerTile(elementA);
   const results = scratch().results;
@@ -37,7 +40,7 @@ export function multiplyTiles(operation: Operation, mask: u32): Status {
   let next: u32 = 0;
   for (let rowTile: u32 = 0; rowTile < rowTiles; rowTile++) {
     for (let depthTile: u32 = 0; depthTile < depthTiles; depthTile++) {
-      unpackRows(tileAt(operation, next++, mask), rowTile, depthTile, elementA, sign);
+      unpackRows(tileAt(operation, next++, mask), rowTile, depthTile, depthTiles, elementA, lowestOfA, sign);
     }
   }
   if (sparse) {
@@ -48,13 +51,14 @@ export function multiplyTiles(operation: Operation, mask: u32): Status {
   const firstOfC = next + columnTiles * depthOfB;
   for (let columnTile: u32 = 0; columnTile < columnTiles; columnTile++) {
     for (let depthTile: u32 = 0; depthTile < depthOfB; depthTile++) {
-      unpackColumns(tileAt(operation, next++, mask), depthTile, elementB);
+      unpackColumns(tileAt(operation, next++, mask), depthTile, depthOfB, elementB, lowestOfB);
     }
     for (let rowTile: u32 = 0; rowTile < rowTiles; rowTile++) {
       const even = 2 * (columnTile * rowTiles + rowTile);
       copyPlane(results, source(operation, firstOfC + even));
       copyPlane(results + PLANE_BYTES, source(operation, firstOfC + even + 1));
-      if (isFloat(elementA)) sumFloats(rowTile, count, keptBitsOf(elementA), accumulation, sparse);
+      if (asHalves) sumAsHalves(rowTile, count, accumulation, sparse);
+      else if (isFloat(elementA)) sumFloats(rowTile, 0, count, keptBitsOf(elementA), accumulation, sparse);
       else if (elementA === MatrixElement.b1) sumBits(rowTile, count, accumulation);
       else sumIntegers(rowTile, count, accumulation, sparse);
       copyLanes(destination(operation, even), results, mask);

@@ -32,9 +32,15 @@ export const matrixProducts = defineFamily("matrix-products", {
     "elementB",
     "accumulation",
     "negated",
+    "asHalves",
     "sparse",
     "selector",
   ),
   /** A value is two words, and a line is four values. There is one tile of columns. */
   multiplyDoubleTiles: warp("effect", "rowTiles", "depthTiles", "rounding"),
+});
+
+export const matrixQuadPairs = defineFamily("matrix-quad-pairs", {
+  /** `mma.m8n8k4` on f16. Sources: a lane's four elements of A, four of B and eight of C, all as f32. */
+  multiplyQuadPairs: warp("effect", "transposedA", "transposedB", "halfC", "halfD"),
 });

@@ -3,10 +3,10 @@
 import { type Operand, PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { Accumulation, MatrixElement, Rounding, TILE_LINES } from "../../abi/index.ts";
 import { constantOf, type Value } from "../../ir/ir.ts";
-import { convert } from "../../primitives/convert.ts";
 import { matrixProducts } from "../../primitives/matrix.ts";
 import type { Lowerer } from "../lowerer.ts";
 import { packHalves } from "../math/integers.ts";
+import { decodeNarrow, encodeNarrow, F16 } from "../math/narrow-floats.ts";
 import { extractField } from "../packing.ts";
 
 export interface Shape {
@@ -27,6 +27,8 @@ export interface Product {
   /** The type of D. */
   readonly sum: PtxType;
   readonly negated?: boolean;
+  /** Sums fp8 as two products of f16: the low halves of the words, then the high ones. */
+  readonly asHalves?: boolean;
   readonly sparsity?: { readonly metadata: Value; readonly selector: number };
 }
 
@@ -67,7 +69,7 @@ export function factorOf(words: Value, type: PtxType, lines: number): Factor {
 
 export function splitHalves(lower: Lowerer, words: Value): Value {
   const halves = words.flatMap((word) => [0, 16].map((start) => extractField(lower, [word], start, 16)));
-  return halves.flatMap((half) => lower.emit(convert.f16ToF32, half));
+  return halves.flatMap((half) => decodeNarrow(lower, half, F16));
 }
 
 /** An accumulator's elements as the primitives take them, with f16 ones as f32. */
@@ -75,9 +77,9 @@ export function widenSums(lower: Lowerer, words: Value, type: PtxType): Value {
   return type === "f16" ? splitHalves(lower, words) : words;
 }
 
-export function narrowSums(lower: Lowerer, sums: Value, type: PtxType): Value {
+export function narrowSums(lower: Lowerer, sums: Value, type: PtxType, rounding = Rounding.nearest): Value {
   if (type !== "f16") return sums;
-  const halves = sums.map((sum) => lower.emit(convert.f32ToF16, [sum]));
+  const halves = sums.map((sum) => encodeNarrow(lower, [sum], F16, rounding));
   return chunksOf(halves, 2).flatMap(([low, high]) => packHalves(lower, low, high));
 }
 
@@ -92,7 +94,8 @@ function elementOf(lower: Lowerer, type: PtxType): MatrixElement {
 }
 
 /** `c` and the result are as `widenSums` gives them. */
-export function multiply(lower: Lowerer, { a, b, sum, negated = false, sparsity }: Product, c: Value): Value {
+export function multiply(lower: Lowerer, product: Product, c: Value): Value {
+  const { a, b, sum, negated = false, asHalves = false, sparsity } = product;
   const sources = [...a.tiles.flat(2), ...b.tiles.flat(2), ...c, ...(sparsity?.metadata ?? [])];
   const [rowTiles, columnTiles, depthTiles] = [a.tiles.length, b.tiles.length, a.tiles[0].length];
   if (sum === "f64") {
@@ -100,7 +103,7 @@ export function multiply(lower: Lowerer, { a, b, sum, negated = false, sparsity 
     return lower.perform(matrixProducts.multiplyDoubleTiles, { results: c.length, sources, immediates });
   }
   const types = [elementOf(lower, a.type), elementOf(lower, b.type), accumulationOf(lower, sum)];
-  const options = [Number(negated), Number(sparsity !== undefined), sparsity?.selector ?? 0];
+  const options = [Number(negated), Number(asHalves), Number(sparsity !== undefined), sparsity?.selector ?? 0];
   const immediates = [rowTiles, columnTiles, depthTiles, ...types, ...options];
   return lower.perform(matrixProducts.multiplyTiles, { results: c.length, sources, immediates });
 }

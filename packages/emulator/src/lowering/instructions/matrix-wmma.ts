@@ -1,7 +1,7 @@
 // PTX ISA, "Matrix multiply-accumulate operation using wmma instructions". A fragment moves by ordinary accesses.
 
 import { type Operand, PTX_TYPES, type PtxType } from "@ptxkit/parser";
-import { TILE_LINES } from "../../abi/index.ts";
+import { Rounding, TILE_LINES } from "../../abi/index.ts";
 import { constant, type Value, type Word, ZERO } from "../../ir/ir.ts";
 import { integer } from "../../primitives/integer.ts";
 import { special } from "../../primitives/special.ts";
@@ -16,6 +16,7 @@ import {
   type Factor,
   multiply,
   narrowSums,
+  type Product,
   type Shape,
   shapeOf,
   tilesOf,
@@ -99,10 +100,25 @@ function readFactor(lower: Lowerer, operand: Operand, role: Role, shape: Shape, 
   return { type, tiles };
 }
 
+/** The hardware takes tf32 one tile of k at a time, and rounds after each. */
+function multiplyInSteps(lower: Lowerer, product: Product, c: Value): Value {
+  const { a, b } = product;
+  if (a.type !== "tf32") return multiply(lower, product, c);
+  const stepOf = (factor: Factor, depth: number): Factor => ({
+    ...factor,
+    tiles: factor.tiles.map((line) => [line[depth]]),
+  });
+  return a.tiles[0].reduce(
+    (sums, _, depth) => multiply(lower, { ...product, a: stepOf(a, depth), b: stepOf(b, depth) }, sums),
+    c,
+  );
+}
+
 export const wmmaMma: Lowering = (lower) => {
   const [d, a, b, c] = lower.operands;
   const { types } = lower.instruction;
-  const [sum, typeA, typeB, typeC] = types.length === 2 ? ([types[0], "f16", "f16", types[1]] as const) : types;
+  const [typeD, typeA, typeB, typeC] = types.length === 2 ? ([types[0], "f16", "f16", types[1]] as const) : types;
+  const sum = typeC === "f32" ? typeC : typeD;
   const shape = shapeOf(lower);
   const factors = [readFactor(lower, a, "a", shape, typeA), readFactor(lower, b, "b", shape, typeB)];
   const [tall, wide] = isTransposed(shape) ? factors.reverse() : factors;
@@ -110,7 +126,9 @@ export const wmmaMma: Lowering = (lower) => {
   const blocks = chunksOf(tall.tiles, 2);
   const addends = widenSums(lower, lower.readBits(c), typeC);
   const sums = chunksOf(addends, addends.length / blocks.length).flatMap((addend, index) =>
-    multiply(lower, { a: { ...tall, tiles: blocks[index] }, b: wide, sum }, addend),
+    multiplyInSteps(lower, { a: { ...tall, tiles: blocks[index] }, b: wide, sum }, addend),
   );
-  lower.write(d, narrowSums(lower, sums, sum));
+  // This is all that the retired `.satfinite` of floats does on the H100.
+  const rounding = lower.has("satfinite") && sum !== typeD ? Rounding.zero : Rounding.nearest;
+  lower.write(d, narrowSums(lower, sums, typeD, rounding));
 };

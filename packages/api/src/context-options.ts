@@ -43,7 +43,7 @@ const RULES: { readonly [Name in keyof ContextOptions]-?: (value: unknown) => un
   findings: (value) => checkChoice(value, "findings", ["throw", "collect"]),
   seed: (value) => checkInteger(value, "seed", 0),
   engine: (value) => checkChoice(value, "engine", ENGINES),
-  threads: (value) => checkInteger(value, "threads", 1, MAX_THREADS),
+  threads: (value) => value === "auto" || checkInteger(value, 'threads, unless "auto",', 1, MAX_THREADS),
   maxSteps: (value) => value === Number.POSITIVE_INFINITY || checkInteger(value, "maxSteps", 1),
   stdout: (value) => checkOptionalFunction(value, "stdout"),
   trace: (value) => checkOptionalFunction(value, "trace"),

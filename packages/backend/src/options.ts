@@ -15,7 +15,8 @@ export interface EmulatorOptions {
   /** Shuffles the order of blocks, warps and divergent paths, reproducibly. */
   readonly seed?: number;
   readonly engine?: Engine;
-  readonly threads?: number;
+  /** How many threads of the host may run a launch's blocks; "auto" is one for each core. Absent: 1. */
+  readonly threads?: number | "auto";
   /** Warp instructions per block, after which a launch ends with `CUDA_ERROR_LAUNCH_TIMEOUT`. */
   readonly maxSteps?: number;
   /** Receives what kernels print. */

@@ -65,6 +65,20 @@ export function reduce(reduction: Reduction, size: u32, old: u64, b: u64, c: u64
   }
 }
 
+/** Only the reductions that commute run on several threads, and they all take one word or two. */
+function reduceAtomically(flat: usize, reduction: Reduction, size: u32, b: u64): u64 {
+  while (true) {
+    const old = size === 8 ? atomic.load<u64>(flat) : <u64>atomic.load<u32>(flat);
+    const updated = reduce(reduction, size, old, b, 0, true);
+    if (updated === old) return old;
+    const found =
+      size === 8 ? atomic.cmpxchg<u64>(flat, old, updated) : <u64>atomic.cmpxchg<u32>(flat, <u32>old, <u32>updated);
+    if (found !== old) continue;
+    worker.memoryChanges += 1;
+    return old;
+  }
+}
+
 /** Reduces up to two words of memory with `b`, and gives what they held. */
 export function reduceInMemory(
   flat: usize,
@@ -74,6 +88,7 @@ export function reduceInMemory(
   c: u64,
   inGlobalMemory: bool,
 ): u64 {
+  if (inGlobalMemory && worker.launch.concurrent) return reduceAtomically(flat, reduction, size, b);
   const old = loadValue(flat, size);
   const updated = reduce(reduction, size, old, b, c, inGlobalMemory);
   if (size === 8) store<u64>(flat, updated);

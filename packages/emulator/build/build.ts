@@ -26,7 +26,7 @@ const SOURCES: Record<string, string> = {
 function interpreter(flags: { RELAXED_FMA: boolean; OBSERVED: boolean }): string[] {
   return [
     ["generated/exports.ts", "--importMemory", "--noExportMemory", "--maximumMemory", String(MAX_PAGES)],
-    ["--enable", flags.RELAXED_FMA ? "simd,relaxed-simd" : "simd"],
+    ["--enable", flags.RELAXED_FMA ? "simd,threads,relaxed-simd" : "simd,threads"],
     Object.entries(flags).flatMap(([name, value]) => ["--use", `${name}=${Number(value)}`]),
   ].flat();
 }

@@ -25,6 +25,22 @@ function addWords(operation: Operation, mask: u32): void {
   if (added) worker.memoryChanges += 1;
 }
 
+/** The same beside other threads, where nothing uses the old values. Neighbours on one word add to it once. */
+function addWordsAtomically(operation: Operation, mask: u32): void {
+  const addresses = worker.addresses;
+  const values = source(operation, FIRST_DATA_SOURCE);
+  let sum: u32 = 0;
+  for (let lanes = mask; lanes !== 0; ) {
+    const flat = laneOf(addresses, ctz(lanes));
+    sum += laneOf(values, ctz(lanes));
+    lanes &= lanes - 1;
+    if (sum === 0 || (lanes !== 0 && laneOf(addresses, ctz(lanes)) === flat)) continue;
+    atomic.add<u32>(flat, sum);
+    worker.memoryChanges += 1;
+    sum = 0;
+  }
+}
+
 function operandOf(operation: Operation, index: u32, size: u32, lane: u32): u64 {
   if (size < 8) return laneOf(source(operation, FIRST_DATA_SOURCE + index), lane);
   const first = FIRST_DATA_SOURCE + 2 * index;
@@ -84,7 +100,8 @@ export function updateMemory(operation: Operation, mask: u32): Status {
   if (operation.destinationCount) worker.warp.polled = 1;
 
   if (reduction === Reduction.add && size === 4) {
-    addWords(operation, mask);
+    if (worker.launch.concurrent && spaceOf(operation) !== Space.shared) addWordsAtomically(operation, mask);
+    else addWords(operation, mask);
     return Status.running;
   }
   const isVector = size > 4 && reduction >= Reduction.addF32 && reduction !== Reduction.addF64;

@@ -154,6 +154,8 @@ export const Launch = defineLayout({
   /** Allocation tags in the order of their addresses, for 32-bit pointers. */
   tagsByAddress: "u32",
   tagCount: "u32",
+  /** 1 once other threads of the host may run blocks too, so that atomics on global memory must be real ones. */
+  concurrent: "u32",
 });
 
 /** The most operands that a collective operation has. */

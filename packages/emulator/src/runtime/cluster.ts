@@ -1,7 +1,8 @@
 import { coordinatesOf, volume } from "@ptxkit/backend";
 import { Block, Region, WARP_SIZE, Warp, WINDOW_START } from "../abi/index.ts";
 import type { Span } from "./heap.ts";
-import { type LaunchState, setDim3 } from "./launch-state.ts";
+import { setDim3 } from "./launch-state.ts";
+import type { ThreadState } from "./thread-state.ts";
 
 /** A block that has started and not yet finished. */
 export interface ResidentBlock {
@@ -21,7 +22,7 @@ export class Cluster {
   /** Stacks and local memory that have outgrown their place, by the address of the field that points to them. */
   private readonly grown = new Map<number, Span>();
 
-  constructor(private readonly state: LaunchState) {
+  constructor(private readonly state: ThreadState) {
     const count = volume(state.cluster);
     this.span = state.allocate(count * state.blockLayout.stride);
     this.blocks = Array.from({ length: count }, (_, rank) => ({ address: this.wire(rank), cluster: this, steps: 0 }));

@@ -12,6 +12,7 @@ import type { TaggedAllocation } from "./allocations.ts";
 import type { Heap, Span } from "./heap.ts";
 import type { Interpreter } from "./interpreter.ts";
 import type { Machine } from "./machine.ts";
+import type { ThreadState } from "./thread-state.ts";
 
 const ONE_BLOCK: Dim3 = { x: 1, y: 1, z: 1 };
 /** Cooperative groups keep a size and a counter there. */
@@ -66,7 +67,7 @@ export function getDim3(heap: Heap, record: number, offset: number): Dim3 {
   return { x: heap.get(record, offset), y: heap.get(record, offset + 4), z: heap.get(record, offset + 8) };
 }
 
-export class LaunchState {
+export class LaunchState implements ThreadState {
   readonly heap: Heap;
   readonly interpreter: Interpreter;
   readonly cluster: Dim3;
@@ -102,7 +103,7 @@ export class LaunchState {
   /** Writes the records. Whether or not it throws, `dispose` frees what it took. */
   create(): void {
     const { heap, program, request } = this;
-    const { image, poolEntriesOffset, poolEntryCount, scratchPlanes } = program.bytecode;
+    const { image } = program.bytecode;
     // What a kernel can point at comes first, so that its address does not depend on the engine's own needs.
     if (program.callsMalloc) void this.machine.deviceHeap;
     if (program.kernel.addressesParameters) this.exposeParameters();
@@ -110,25 +111,34 @@ export class LaunchState {
 
     const parts = new Partition();
     const launch = parts.next(Launch.SIZE + request.parameters.length);
-    const worker = parts.next(Worker.SIZE);
     const code = parts.next(image.byteLength);
-    const pool = parts.next((scratchPlanes + poolEntryCount) * PLANE_BYTES);
     const threadIndices = parts.next(3 * this.warpCount * PLANE_BYTES);
     const { start } = this.allocate(parts.end);
     this.launch = start + launch;
-    this.worker = start + worker;
 
     heap.bytes.fill(0, start, start + code);
     heap.words.set(image, (start + code) >>> 2);
     this.writeLaunch(start + code, start + threadIndices);
     this.sortAllocations();
-    heap.set(this.worker, Worker.launch, this.launch);
-    heap.set(this.worker, Worker.pool, start + pool);
-
+    this.worker = this.createWorker();
     this.attach();
-    const entryPlanes = start + pool + scratchPlanes * PLANE_BYTES;
-    this.interpreter.startWorker(entryPlanes, start + code + poolEntriesOffset, poolEntryCount);
     this.interpreter.numberThreads();
+  }
+
+  /** A Worker record and its pool, for one thread of the host. It leaves the interpreter attached to them. */
+  createWorker(): number {
+    const { heap, launch, interpreter } = this;
+    const { poolEntriesOffset, poolEntryCount, scratchPlanes } = this.program.bytecode;
+    const recordBytes = alignUp(Worker.SIZE, PLANE_BYTES);
+    const worker = this.allocate(recordBytes + (scratchPlanes + poolEntryCount) * PLANE_BYTES).start;
+    const pool = worker + recordBytes;
+    heap.bytes.fill(0, worker, pool);
+    heap.set(worker, Worker.launch, launch);
+    heap.set(worker, Worker.pool, pool);
+    interpreter.attach(worker);
+    const entries = heap.get(launch, Launch.code) + poolEntriesOffset;
+    interpreter.startWorker(pool + scratchPlanes * PLANE_BYTES, entries, poolEntryCount);
+    return worker;
   }
 
   /** Readies the interpreter to go on with this launch. Other launches may have run, and allocations changed. */

@@ -3,7 +3,7 @@
 import { alignUp } from "@ptxkit/backend";
 import { PLANE_BYTES, WARP_SIZE, Warp, Worker } from "../abi/index.ts";
 import type { Cluster } from "./cluster.ts";
-import type { LaunchState } from "./launch-state.ts";
+import type { ThreadState } from "./thread-state.ts";
 
 /** For each thread, the registers of all the calls in progress. */
 export const MAX_REGISTER_STACK_BYTES = 512 * 1024;
@@ -12,7 +12,7 @@ function nextSize(current: number, needed: number, limit: number): number | unde
   return needed > limit ? undefined : Math.min(limit, alignUp(Math.max(needed, 2 * current), PLANE_BYTES));
 }
 
-export function growStack({ heap, worker }: LaunchState, cluster: Cluster, needed: number): boolean {
+export function growStack({ heap, worker }: ThreadState, cluster: Cluster, needed: number): boolean {
   const warp = heap.get(worker, Worker.warp);
   const current = heap.get(warp, Warp.stackBytes);
   const size = nextSize(current, needed, WARP_SIZE * MAX_REGISTER_STACK_BYTES);
@@ -22,7 +22,7 @@ export function growStack({ heap, worker }: LaunchState, cluster: Cluster, neede
   return true;
 }
 
-export function growLocalMemory({ heap, worker, program }: LaunchState, cluster: Cluster, needed: number): boolean {
+export function growLocalMemory({ heap, worker, program }: ThreadState, cluster: Cluster, needed: number): boolean {
   const warp = heap.get(worker, Worker.warp);
   const current = heap.get(warp, Warp.localStride);
   const size = nextSize(current, needed, program.kernel.model.maxLocalBytesPerThread);

@@ -1,0 +1,101 @@
+import { CudaException } from "@ptxkit/backend";
+import { MARK_DEFINED, MARK_UNDEFINED, Marks, SHADOW_PAGE_BYTES } from "../abi/index.ts";
+import type { Interpreter } from "../runtime/interpreter.ts";
+import type { Machine } from "../runtime/machine.ts";
+import type { LaunchChecks } from "./launch-checks.ts";
+import { DecodedOperation } from "./operations.ts";
+import { StreamRaces } from "./stream-races.ts";
+
+const MARK_PAGES_AT_ONCE = 16;
+
+/** What the checks keep from one launch to the next: which bytes have been written, and what streams have done. */
+export class ContextChecks {
+  readonly streams: StreamRaces | undefined;
+  private readonly followsMemory: boolean;
+  private marks = 0;
+  private readonly sparePages: number[] = [];
+
+  constructor(private readonly machine: Machine) {
+    const { checks = [] } = machine.options;
+    this.followsMemory = checks.includes("uninitialized");
+    this.streams = checks.includes("race") ? new StreamRaces(machine) : undefined;
+  }
+
+  /** The interpreter, ready to keep marks. */
+  attachMarks(): Interpreter {
+    const { heap } = this.machine;
+    const interpreter = this.machine.interpreter(true);
+    if (this.marks) return interpreter;
+
+    const undefinedPage = this.takeMarkPage();
+    this.marks = this.withShadowMemory(() => heap.allocate(Marks.SIZE)).start;
+    heap.bytes.fill(0, this.marks, this.marks + Marks.SIZE);
+    heap.bytes.fill(MARK_UNDEFINED, undefinedPage, undefinedPage + SHADOW_PAGE_BYTES);
+    heap.set(this.marks, Marks.undefinedPage, undefinedPage);
+    interpreter.attachMarks(this.marks);
+    // Whoever takes the memory next finds it unmarked.
+    heap.onFree = ({ start, byteLength }) => interpreter.markMemory(start, byteLength, MARK_DEFINED);
+    return interpreter;
+  }
+
+  markUnwritten(start: number, byteLength: number): void {
+    if (this.followsMemory) this.attachMarks().markMemory(start, byteLength, MARK_UNDEFINED);
+  }
+
+  markWritten(start: number, byteLength: number): void {
+    if (this.followsMemory) this.attachMarks().markMemory(start, byteLength, MARK_DEFINED);
+  }
+
+  copyMarks(to: number, from: number, byteLength: number): void {
+    this.attachMarks().copyMarks(to, from, byteLength);
+  }
+
+  takeMarkPage(): number {
+    if (this.sparePages.length === 0) {
+      const { start } = this.withShadowMemory(() => this.machine.heap.allocate(MARK_PAGES_AT_ONCE * SHADOW_PAGE_BYTES));
+      for (let index = 0; index < MARK_PAGES_AT_ONCE; index++) this.sparePages.push(start + index * SHADOW_PAGE_BYTES);
+    }
+    return this.sparePages.pop() as number;
+  }
+
+  /** Runs `allocate`, and blames the checks if there is no room. */
+  withShadowMemory<Result>(allocate: () => Result): Result {
+    try {
+      return allocate();
+    } catch (cause) {
+      if (!(cause instanceof CudaException) || cause.code !== "CUDA_ERROR_OUT_OF_MEMORY") throw cause;
+      const advice = 'check a smaller launch, or leave out "race" and "uninitialized"';
+      const message = `no room for the checks' record of the bytes touched (${cause.message}); ${advice}`;
+      throw new CudaException(cause.code, message, { cause });
+    }
+  }
+}
+
+/** The imports of assembly/checks/checker.ts. Wasm hands over a u32 as a signed number. */
+export function checkerCalls(machine: Machine): WebAssembly.ModuleImports {
+  const running = (): LaunchChecks => machine.running?.checks as LaunchChecks;
+  type Call = (...values: number[]) => unknown;
+  const calls: Record<string, Call> = {
+    takeSpareMemory: (byteLength) => running().takeSpareMemory(byteLength >>> 0),
+    takeMarkPage: () => machine.checks?.takeMarkPage(),
+    runOutOfTime: () => running().runOutOfTime(),
+    knownLanes: (lane, agent, warp, time) => running().order.threads.knownLanes(lane, agent, warp >>> 0, time >>> 0),
+    synchronize: (operation, lanes, space, flat) => {
+      const { order, state } = running();
+      order.synchronize(new DecodedOperation(state, operation >>> 0), lanes, space, flat >>> 0);
+    },
+    joinLanes: (lanes) => running().order.joinLanes(lanes),
+    passBarrier: (id, waiting, isWhole) => running().order.passBarrier(id, waiting, isWhole !== 0),
+    forgetBlock: () => running().order.threads.forgetRunningBlock(),
+    reportRace: (operation, lane, space, flat, cell, earlierLane, earlierAccess, access) =>
+      running().reporter.race(operation >>> 0, lane, space, flat >>> 0, cell >>> 0, earlierLane, earlierAccess, access),
+    reportUndefined: (operation, lane, use, origin, detail) =>
+      running().reporter.undefinedValue(operation >>> 0, lane, use, origin, detail >>> 0),
+    reportOverrun: (operation, lane, space, flat, size, access) =>
+      running().reporter.overrun(operation >>> 0, lane, space, flat >>> 0, size, access),
+    reportWrongMask: (operation, lane, members) => running().reporter.wrongMask(operation >>> 0, lane, members),
+    reportSplitBarrier: (operation, lanes, other, otherLanes) =>
+      running().reporter.splitBarrier(operation >>> 0, lanes, other >>> 0, otherLanes),
+  };
+  return calls;
+}

@@ -1,0 +1,68 @@
+// From the numbers that the checks keep to the user's terms: threads, variables and registers.
+
+import { coordinatesOf, volume } from "@ptxkit/backend";
+import {
+  Block,
+  CLUSTER_RANK_SHIFT,
+  PLANE_BYTES,
+  Region,
+  Space,
+  WARP_NUMBER_SHIFT,
+  WARP_SIZE,
+  Warp,
+  WINDOW_START,
+  Worker,
+} from "../abi/index.ts";
+import type { Site } from "../program/encode.ts";
+import { describeAddress } from "../reports/addresses.ts";
+import { type Place, placeOf } from "../reports/places.ts";
+import type { LaunchState } from "../runtime/launch-state.ts";
+
+export function runningPlace(state: LaunchState, site: Site, lane: number): Place {
+  const { heap, worker } = state;
+  return placeOf(state, site, heap.get(worker, Worker.block), heap.get(worker, Worker.warp), lane);
+}
+
+/** A lane of any warp of the launch, by its number. */
+export function placeInWarp(state: LaunchState, site: Site, warp: number, lane: number): Place {
+  const { cluster, clusterGrid, request } = state;
+  const number = warp >>> WARP_NUMBER_SHIFT;
+  const outer = coordinatesOf(Math.floor(number / volume(cluster)), clusterGrid);
+  const inner = coordinatesOf(number % volume(cluster), cluster);
+  return {
+    ...runningPlace(state, site, lane),
+    block: { x: outer.x * cluster.x + inner.x, y: outer.y * cluster.y + inner.y, z: outer.z * cluster.z + inner.z },
+    thread: coordinatesOf((warp % WARP_SIZE) * WARP_SIZE + lane, request.block),
+  };
+}
+
+/** The address by which a lane of the running warp knows a byte of its local memory. */
+export function localAddress({ heap, worker }: LaunchState, flat: number, lane: number): number {
+  const warp = heap.get(worker, Worker.warp);
+  return flat - heap.get(warp, Warp.localMemory) - lane * heap.get(warp, Warp.localStride) + WINDOW_START;
+}
+
+function sharedAddress({ heap, worker, blockLayout }: LaunchState, flat: number): number {
+  const block = heap.get(worker, Worker.block);
+  const offset = flat - heap.get(block + Block.shared, Region.flat);
+  const distance = Math.floor(offset / blockLayout.stride);
+  const rank = distance === 0 ? 0 : heap.get(block, Block.clusterRank) + distance + 1;
+  return rank * 2 ** CLUSTER_RANK_SHIFT + WINDOW_START + offset - distance * blockLayout.stride;
+}
+
+/** `where` is a flat address, or in local memory the thread's own address. */
+export function describeByte(state: LaunchState, space: Space, where: number): string {
+  if (space === Space.shared) return describeAddress(state, space, BigInt(sharedAddress(state, where)));
+  if (space === Space.local) return describeAddress(state, space, BigInt(where));
+  const allocation = state.machine.allocations.containing(where);
+  if (!allocation) return "global memory that has since been freed";
+  return describeAddress(state, space, allocation.address + BigInt(where - allocation.start));
+}
+
+/** The register that a plane of a function's frame holds. */
+export function describeRegister({ owner }: Site, operand: number): string {
+  for (const [{ name }, words] of owner.registers) {
+    if (words.some(({ id }) => owner.slots.planes[id] === operand / PLANE_BYTES)) return `register ${name}`;
+  }
+  return "a parameter or result";
+}

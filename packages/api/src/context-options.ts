@@ -2,20 +2,25 @@ import {
   type BackendName,
   CHECK_KINDS,
   type CheckKind,
+  describeValue,
   deviceModel,
   type EmulatorOptions,
   ENGINES,
+  invalidValue,
+  type Suppression,
 } from "@ptxkit/backend";
 import { environmentVariable, type TraceCallback } from "./trace.ts";
-import { checkChoice, checkInteger, checkOptionalFunction, checkOptions } from "./validation.ts";
+import { checkChoice, checkFlag, checkInteger, checkOptionalFunction, checkOptions } from "./validation.ts";
 
-/** The `cuda` backend takes `device`, `stdout` and `trace`, and ignores the emulator's options. */
+/** The `cuda` backend takes `device`, `reportLeaks`, `stdout` and `trace`, and ignores the emulator's options. */
 export interface ContextOptions extends Omit<EmulatorOptions, "checks"> {
   /** Else `PTXKIT_BACKEND`, else the emulator. "auto" is `cuda` unless there is no driver or no device. */
   readonly backend?: BackendName | "auto";
   /** Which GPU, counting from 0. */
   readonly device?: number;
   readonly checks?: "all" | CheckKind | readonly CheckKind[];
+  /** Makes disposing the context throw if a buffer from `alloc` or `upload` was never disposed. */
+  readonly reportLeaks?: boolean;
   /** Hears of every compilation and launch. */
   readonly trace?: TraceCallback;
 }
@@ -23,15 +28,38 @@ export interface ContextOptions extends Omit<EmulatorOptions, "checks"> {
 export interface CheckedContextOptions extends EmulatorOptions {
   readonly backend: BackendName | "auto";
   readonly device?: number;
+  readonly reportLeaks?: boolean;
   readonly trace?: TraceCallback;
 }
 
+const SUPPRESSION_KEYS = new Set(["kind", "kernel", "file", "line"]);
 const BACKENDS = ["emulator", "cuda", "auto"] as const;
 const MAX_THREADS = 1024;
 
 function checkKinds(checks: unknown): CheckKind[] {
   const names = [checks].flat().map((name) => checkChoice(name, "checks", ["all", ...CHECK_KINDS]));
   return CHECK_KINDS.filter((kind) => names.includes(kind) || names.includes("all"));
+}
+
+function checkSuppressions(suppressions: unknown): void {
+  if (!Array.isArray(suppressions)) {
+    throw invalidValue(
+      `suppress must be a list, such as [{ kind: "race", line: 40 }]; got ${describeValue(suppressions)}`,
+    );
+  }
+  for (const suppression of suppressions) {
+    checkOptions(suppression, SUPPRESSION_KEYS, "a suppression");
+    const { kind, line, ...names } = suppression as Suppression;
+    if (kind !== undefined) checkChoice(kind, "a suppression's kind", CHECK_KINDS);
+    if (line !== undefined) checkInteger(line, "a suppression's line", 1);
+    for (const [key, name] of Object.entries(names)) {
+      if (name === undefined || typeof name === "string") continue;
+      throw invalidValue(`a suppression's ${key} must be a string; got ${describeValue(name)}`);
+    }
+    if (Object.values(suppression).every((value) => value === undefined)) {
+      throw invalidValue("an empty suppression would hide every finding; give it a kind, kernel, file or line");
+    }
+  }
 }
 
 /** One rule for each option, which is not asked about an absent one. */
@@ -41,6 +69,8 @@ const RULES: { readonly [Name in keyof ContextOptions]-?: (value: unknown) => un
   arch: (value) => deviceModel(value as string),
   checks: checkKinds,
   findings: (value) => checkChoice(value, "findings", ["throw", "collect"]),
+  suppress: checkSuppressions,
+  reportLeaks: (value) => checkFlag(value, "reportLeaks"),
   seed: (value) => checkInteger(value, "seed", 0),
   engine: (value) => checkChoice(value, "engine", ENGINES),
   threads: (value) => value === "auto" || checkInteger(value, 'threads, unless "auto",', 1, MAX_THREADS),

@@ -42,13 +42,13 @@ export class CudaContext extends Owner {
 
   /** The memory is not cleared. */
   alloc(byteLength: number): DeviceBuffer {
-    return DeviceBuffer.allocate(this.core, byteLength);
+    return this.#allocate(byteLength, this.alloc);
   }
 
   /** A new buffer with a copy of `data`. */
   upload(data: HostData, options?: StreamOptions): DeviceBuffer {
     const bytes = toBytes(data, "upload");
-    const buffer = this.alloc(bytes.length);
+    const buffer = this.#allocate(bytes.length, this.upload);
     try {
       return buffer.write(bytes, options);
     } catch (error) {
@@ -90,5 +90,11 @@ export class CudaContext extends Owner {
 
   dispose(): void {
     this.core.dispose();
+  }
+
+  #allocate(byteLength: number, callee: (...args: never[]) => unknown): DeviceBuffer {
+    const buffer = DeviceBuffer.allocate(this.core, byteLength);
+    if (byteLength > 0) this.core.settings.leaks?.add(buffer, byteLength, callee);
+    return buffer;
   }
 }

@@ -145,6 +145,7 @@ export class DeviceBuffer extends Owner {
   /** Frees the memory once queued work no longer needs it. A view, or a module's variable, only ends itself. */
   dispose(): void {
     this.#isDisposed = true;
+    this.#lease.core.settings.leaks?.delete(this);
     if (this.#ownsLease) this.#lease.release();
   }
 

@@ -15,8 +15,9 @@ export {
   type Occupancy,
   type ProfileCounter,
   type ProfileCounters,
+  type Suppression,
 } from "@ptxkit/backend";
-export type { Diagnostic, Dim3 } from "@ptxkit/parser";
+export type { Diagnostic, Dim3, RelatedPlace } from "@ptxkit/parser";
 export type { NestedArray } from "./arguments/host-array.ts";
 export { type Argument, type ArrayArgument, In, InOut, KernelArgument, Out } from "./arguments/kernel-argument.ts";
 export type { Arguments } from "./arguments/packer.ts";

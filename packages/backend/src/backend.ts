@@ -39,6 +39,8 @@ export interface Backend extends Resource {
   createEvent(): BackendEvent;
   synchronize(): void;
   synchronizeAsync(): Promise<void>;
+  /** The sizes of the blocks that kernels have taken from `malloc` and not freed, where the backend can tell. */
+  mallocBlocks?(): number[];
 }
 
 export interface DeviceInfo extends DeviceModel {

@@ -2,12 +2,12 @@
 
 import type { ContextOptions } from "@ptxkit/api";
 import type { CompileOptions } from "@ptxkit/api/compile/options.ts";
-import { CHECK_KINDS, type CheckKind, ENGINES } from "@ptxkit/backend";
+import { CHECK_KINDS, type CheckKind, ENGINES, type Suppression } from "@ptxkit/backend";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 export type ContextFlags = Pick<
   ContextOptions,
-  "backend" | "device" | "arch" | "checks" | "seed" | "engine" | "threads" | "maxSteps"
+  "backend" | "device" | "arch" | "checks" | "suppress" | "seed" | "engine" | "threads" | "maxSteps"
 >;
 
 export interface CompileFlags {
@@ -30,6 +30,7 @@ export function addContextOptions(command: Command): Command {
     .option("--device <n>", "which GPU", wholeNumber(0))
     .option("--arch <sm_NN>", "the device model to emulate")
     .option("--checks <kinds>", `all, or some of ${CHECK_KINDS.join(",")}`, parseChecks)
+    .option("--suppress <site>", "leave out findings at [KIND:][FILE:]LINE (repeatable)", parseSuppression)
     .option("--seed <n>", "shuffle the order of blocks, warps and paths, reproducibly", wholeNumber(0))
     .addOption(new Option("--engine <name>", "the emulator's engine").choices(ENGINES))
     .option("--threads <n>", "worker threads, or auto", (text) => (text === "auto" ? text : wholeNumber(1)(text)))
@@ -38,8 +39,8 @@ export function addContextOptions(command: Command): Command {
 }
 
 export function contextOptions(flags: ContextFlags): ContextOptions {
-  const { backend, device, arch, checks, seed, engine, threads, maxSteps } = flags;
-  return { backend, device, arch, checks, seed, engine, threads, maxSteps };
+  const { backend, device, arch, checks, suppress, seed, engine, threads, maxSteps } = flags;
+  return { backend, device, arch, checks, suppress, seed, engine, threads, maxSteps };
 }
 
 export function addCompileOptions(command: Command): Command {
@@ -79,6 +80,16 @@ export function wholeNumber(least: number): (text: string) => number {
     if (Number.isSafeInteger(value) && value >= least) return value;
     throw new InvalidArgumentError(`Expected a whole number of ${least} or more.`);
   };
+}
+
+function parseSuppression(text: string, earlier: readonly Suppression[] = []): Suppression[] {
+  const parts = text.split(":");
+  const line = Number(parts.pop());
+  if (!Number.isSafeInteger(line) || line < 1) {
+    throw new InvalidArgumentError("Expected [KIND:][FILE:]LINE, such as race:scan.cu:12.");
+  }
+  const kind = CHECK_KINDS.find((name) => name === parts[0]);
+  return [...earlier, { kind, file: parts.slice(kind ? 1 : 0).join(":") || undefined, line }];
 }
 
 function parseChecks(text: string, earlier: readonly CheckKind[] = []): CheckKind[] {

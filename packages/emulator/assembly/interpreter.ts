@@ -6,6 +6,7 @@ import { afterOperation, beforeOperation, pausesBefore } from "./observer";
 import { destination, guardMask, operandAt, pcOf } from "./operands";
 import { park, spin } from "./paths";
 import { copyLanes } from "./planes";
+import { countInTurn, endsTurn } from "./shuffling";
 import { worker } from "./worker";
 
 export function blendResults(operation: Operation, mask: u32): void {
@@ -30,16 +31,21 @@ export function runPath(warp: Warp): Status {
   let status = Status.parked;
 
   while (operation.address < rejoinAt) {
+    if (OBSERVED && worker.hasSeed && operation.steps !== 0 && endsTurn()) {
+      status = Status.waiting;
+      break;
+    }
     if ((fuel <= 0 && operation.steps !== 0) || (OBSERVED && operation.steps !== 0 && pausesBefore(operation, mask))) {
       status = Status.paused;
       break;
     }
     fuel -= operation.steps;
+    if (OBSERVED && worker.hasSeed) countInTurn(operation.steps);
 
     let active = mask;
     if (operation.guard) active &= inline.always(guardMask(operation.guard, frame, pool));
     const opcode: u32 = operation.opcode;
-    if (OBSERVED) beforeOperation(operation, mask, active);
+    if (OBSERVED) active = beforeOperation(operation, mask, active);
 
     if (active === 0) {
       // The guard is off in every lane.
@@ -47,9 +53,7 @@ export function runPath(warp: Warp): Status {
       const redirect = operation.writesAllLanes || active === warp.live ? 0 : worker.results;
       compute(opcode, operation.address, frame, pool, active, redirect);
       if (redirect) blendResults(operation, active);
-      if (OBSERVED) afterOperation(operation, active);
     } else if (opcode === Opcode.branch && active === mask && !(warp.polled && closesLoop(operation))) {
-      if (OBSERVED) afterOperation(operation, active);
       operation = Operation.at(code + operandAt(operation, 0));
       continue;
     } else {

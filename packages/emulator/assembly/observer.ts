@@ -2,6 +2,16 @@
 // `if (OBSERVED)`. An observer keeps its state in a record that a field of the Worker points to, null while it is off.
 
 import { Access, Block, LOCAL_TAG, Operation, SHARED_TAG, Space } from "../generated/abi";
+import {
+  checkAccess,
+  checkArrival,
+  checkOperation,
+  checkRelease,
+  endBlockChecks,
+  finishOperation,
+  startBlockChecks,
+} from "./checks/index";
+import { finishMeeting } from "./checks/meetings";
 import { tapAccess } from "./host";
 import { lanesEqualTo, setLane } from "./planes";
 import { countOperation } from "./profile/count";
@@ -20,31 +30,49 @@ export function pausesBefore(operation: Operation, mask: u32): bool {
 }
 
 /** A block is ready to run. Its record may have served an earlier block. */
-export function onBlockStart(_block: Block): void {}
-
-export function onBlockEnd(_block: Block): void {}
-
-/** The lanes of `mask` have reached an operation, and its guard leaves `active` on: for a branch, those that take it. */
-export function beforeOperation(operation: Operation, mask: u32, active: u32): void {
-  worker.operationNumber += 1;
-  if (worker.siteCounts) countOperation(operation, mask, active);
+export function onBlockStart(block: Block): void {
+  if (worker.checker.address) startBlockChecks(block);
 }
 
-/** Follows an operation that some lane ran and that neither faulted nor is to be retried. */
-export function afterOperation(_operation: Operation, _active: u32): void {}
+export function onBlockEnd(block: Block): void {
+  if (worker.checker.address) endBlockChecks(block);
+}
+
+/**
+ * The lanes of `mask` have reached an operation, and its guard leaves `active` on: for a branch, those that take it.
+ * Gives the lanes that are to run it.
+ */
+export function beforeOperation(operation: Operation, mask: u32, active: u32): u32 {
+  worker.operationNumber += 1;
+  if (worker.siteCounts) countOperation(operation, mask, active);
+  return worker.checker.address ? checkOperation(operation, mask, active) : active;
+}
+
+/** Follows an operation other than a pure one or a plain branch, unless it faulted or is to be retried. */
+export function afterOperation(operation: Operation, active: u32): void {
+  if (worker.checker.address) finishOperation(operation, active);
+}
 
 /** The lanes have met and run a collective. If they came from several places, the operation is a stand-in. */
-export function afterMeeting(_operation: Operation, _lanes: u32): void {}
+export function afterMeeting(operation: Operation, lanes: u32): void {
+  if (worker.checker.address) finishMeeting(operation, lanes);
+}
 
 /** Lanes of the running warp arrive at a named barrier. */
-export function onBarrierArrival(_operation: Operation, _lanes: u32, _id: u32): void {}
+export function onBarrierArrival(operation: Operation, lanes: u32, id: u32): void {
+  if (worker.checker.address) checkArrival(operation, lanes, id);
+}
 
 /** A barrier of the running block is complete. The warps that wait for it are still `atBarrier`. */
-export function onBarrierRelease(_id: u32): void {}
+export function onBarrierRelease(id: u32): void {
+  if (worker.checker.address) checkRelease(id);
+}
 
 /** Lanes are about to touch `size` bytes each, at the flat addresses in a plane. The space is never generic. */
 function onAccess(operation: Operation, mask: u32, space: Space, flats: usize, size: u32, access: Access): void {
   if (worker.tapsAccesses) tapAccess(operation.address, mask, space, flats, size, access);
+  // Last, because it may do part of a store early.
+  if (worker.checker.address) checkAccess(operation, mask, space, flats, size, access);
 }
 
 /** `high` is the plane with the high words of the addresses. */

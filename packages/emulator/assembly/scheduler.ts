@@ -20,6 +20,7 @@ import { runPath } from "./interpreter";
 import { onBlockEnd, onBlockStart } from "./observer";
 import { parkIn, takePath } from "./paths";
 import { fillPlane } from "./planes";
+import { shuffleTurns, startTurns } from "./shuffling";
 import { worker } from "./worker";
 
 export function warpAt(block: Block, index: u32): Warp {
@@ -60,6 +61,7 @@ export function startBlock(block: Block): void {
   block.spinRounds = 0;
   block.idleRounds = 0;
   for (let index: u32 = 0; index < warpCount; index++) startWarp(warpAt(block, index), index);
+  if (OBSERVED) startTurns(block);
   if (OBSERVED) onBlockStart(block);
 }
 
@@ -104,14 +106,16 @@ export function runBlock(block: Block): Status {
   worker.block = block;
   while (true) {
     for (; block.turn < warpCount; block.turn += 1) {
-      const warp = warpAt(block, block.turn);
+      const warp = warpAt(block, OBSERVED ? load<u8>(block.turnOrder + block.turn) : block.turn);
       if (warp.state !== WarpState.ready) continue;
       const status = runWarp(block, warp);
       if (status === Status.paused || status === Status.faulted) return status;
       if (status === Status.spinning) block.spun = 1;
+      if (OBSERVED && status === Status.spinning) worker.changesAtSpin = worker.memoryChanges;
     }
 
     const status = endRound(block);
+    if (OBSERVED) shuffleTurns(block);
     if (status !== Status.running) return status;
   }
 }

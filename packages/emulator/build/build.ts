@@ -27,6 +27,7 @@ function interpreter(flags: { RELAXED_FMA: boolean; OBSERVED: boolean }): string
   return [
     ["generated/exports.ts", "--importMemory", "--noExportMemory", "--maximumMemory", String(MAX_PAGES)],
     ["--enable", flags.RELAXED_FMA ? "simd,threads,relaxed-simd" : "simd,threads"],
+    flags.OBSERVED ? ["assembly/observed.ts"] : [],
     Object.entries(flags).flatMap(([name, value]) => ["--use", `${name}=${Number(value)}`]),
   ].flat();
 }

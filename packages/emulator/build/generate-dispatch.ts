@@ -46,6 +46,10 @@ ${lines(PRIMITIVES, importOf)}
 
 export const FIRST_PURE_OPCODE: u32 = ${WARP.length};
 
+export function isCollective(opcode: u32): bool {
+return ${COLLECTIVES.map(({ name }) => `opcode == Opcode.${name}`).join(" || ")};
+}
+
 /** Runs a pure operation. Its results go to the planes at redirect, unless that is 0. */
 @inline export function compute(opcode: u32, ${PARAMETERS}): void {
 switch (opcode) {

@@ -11,6 +11,7 @@ import {
   volume,
 } from "@ptxkit/backend";
 import type { CheckedFunction } from "@ptxkit/parser";
+import { LaunchChecks } from "./checks/launch-checks.ts";
 import { Stepper } from "./debug/stepper.ts";
 import type { LoadedModule } from "./lowering/kernel-scope.ts";
 import type { ModuleSettings } from "./module.ts";
@@ -45,16 +46,19 @@ export class EmulatedKernel implements BackendKernel {
   }
 
   program(observed: boolean): Program {
-    const program = this.programs.get(observed) ?? buildProgram(this.loaded, this.entry, observed);
+    const seed = observed ? this.settings.machine.options.seed : undefined;
+    const program = this.programs.get(observed) ?? buildProgram(this.loaded, this.entry, observed, seed);
     this.programs.set(observed, program);
     return program;
   }
 
   /** A launch that has not started. */
   prepare(request: LaunchRequest, observers: readonly Observer[] = this.profiling(request)): EmulatedLaunch {
-    const program = this.program(observers.length > 0);
+    const { checks, options } = this.settings.machine;
+    const all = checks ? [...observers, new LaunchChecks(checks)] : observers;
+    const program = this.program(all.length > 0 || options.seed !== undefined);
     if (program.gaps.length > 0) throw unsupportedError(program.kernel, program.gaps);
-    return new EmulatedLaunch(this.settings.machine, program, request, observers);
+    return new EmulatedLaunch(this.settings.machine, program, request, all);
   }
 
   launch(request: LaunchRequest, stream?: BackendStream): BackendLaunch {

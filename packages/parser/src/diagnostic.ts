@@ -25,4 +25,9 @@ export interface Diagnostic extends Position {
   readonly source?: SourcePosition;
   readonly block?: Dim3;
   readonly thread?: Dim3;
+  /** For a finding: how often it was seen, and its other places, such as the other access of a race. */
+  readonly count?: number;
+  readonly related?: readonly RelatedPlace[];
 }
+
+export type RelatedPlace = Omit<Diagnostic, "severity" | "kind" | "count" | "related">;

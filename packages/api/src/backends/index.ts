@@ -5,6 +5,7 @@ import { createEmulatorBackend } from "@ptxkit/emulator";
 import * as cuda from "#driver";
 import { CudaContext } from "../context.ts";
 import { type CheckedContextOptions, type ContextOptions, checkContextOptions } from "../context-options.ts";
+import { Leaks } from "../runtime/leaks.ts";
 import { createTracer } from "../trace.ts";
 
 export { findUnsupported } from "@ptxkit/emulator";
@@ -32,5 +33,5 @@ export function createContext(options: ContextOptions = {}): CudaContext {
   const tracer = createTracer(checked.trace);
   const backend = createBackend(checked);
   const arch = backend.name === "emulator" && checked.arch !== undefined ? deviceModel(checked.arch) : undefined;
-  return new CudaContext(backend, { arch, tracer });
+  return new CudaContext(backend, { arch, tracer, leaks: checked.reportLeaks ? new Leaks() : undefined });
 }

@@ -1,5 +1,6 @@
 import { type Allocation, type Backend, CudaException, type DeviceModel } from "@ptxkit/backend";
 import type { Tracer } from "../trace.ts";
+import type { Leaks } from "./leaks.ts";
 import type { Lease } from "./lease.ts";
 import { Ledger } from "./ledger.ts";
 import { WorkQueue } from "./work-queue.ts";
@@ -8,6 +9,7 @@ export interface ContextSettings {
   /** The model that the `arch` option named. */
   readonly arch?: DeviceModel;
   readonly tracer?: Tracer;
+  readonly leaks?: Leaks;
 }
 
 /** The state that a context shares with everything made from it. */
@@ -86,9 +88,12 @@ export class ContextCore {
   }
 
   dispose(): void {
+    const leaks = this.isDisposed ? undefined : this.settings.leaks;
+    const mallocBlocks = leaks && this.backend.mallocBlocks?.();
     this.isDisposed = true;
     this.pinned.clear();
     this.busyQueues.clear();
     this.ledger.close();
+    leaks?.report(mallocBlocks ?? []);
   }
 }

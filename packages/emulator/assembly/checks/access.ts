@@ -34,19 +34,19 @@ export let expiry: u32 = 0;
 export let settledTime: u32 = 0;
 
 /** A load, a store or an atomic operation. */
-export function isPlainAccess(of: Operation): bool {
-  const opcode: u32 = of.opcode;
+export function isPlainAccess(subject: Operation): bool {
+  const opcode: u32 = subject.opcode;
   return opcode === Opcode.loadMemory || opcode === Opcode.storeMemory || opcode === Opcode.updateMemory;
 }
 
 /** An atomic operation that states none is relaxed. */
-export function orderingOf(of: Operation, kind: Access): Ordering {
-  if (isPlainAccess(of)) return immediate(of, LoadMemoryImmediate.ordering);
+export function orderingOf(subject: Operation, kind: Access): Ordering {
+  if (isPlainAccess(subject)) return immediate(subject, LoadMemoryImmediate.ordering);
   return kind === Access.atomic ? Ordering.relaxed : Ordering.weak;
 }
 
-export function scopeOf(of: Operation): Scope {
-  return isPlainAccess(of) ? immediate(of, LoadMemoryImmediate.scope) : Scope.device;
+export function scopeOf(subject: Operation): Scope {
+  return isPlainAccess(subject) ? immediate(subject, LoadMemoryImmediate.scope) : Scope.device;
 }
 
 export function operationOf(cell: Cell): Operation {

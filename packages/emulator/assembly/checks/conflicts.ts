@@ -19,7 +19,19 @@ import { source } from "../operands";
 import { laneOf } from "../planes";
 import { FIRST_DATA_SOURCE } from "../transfer";
 import { worker } from "../worker";
-import { access, expiryOf, isWriteTable, operation, operationOf, orderingOf, scopeOf, space, table, warpNumber, what } from "./access";
+import {
+  access,
+  expiryOf,
+  isWriteTable,
+  operation,
+  operationOf,
+  orderingOf,
+  scopeOf,
+  space,
+  table,
+  warpNumber,
+  what,
+} from "./access";
 import { branchOf, cellAt, entriesOf, entryCount, isConcurrent, isSplit, ownersIn, WORD_BYTES } from "./cells";
 import { reportRace } from "./checker";
 import { agentOf, isPast, unorderedLanes } from "./order";
@@ -35,7 +47,9 @@ export function mayRaceInWarp(ordering: Ordering): bool {
 
 function accessOf(entry: Cell, which: Table): Access {
   if (!isWriteTable(which)) return Access.read;
-  return which === Table.strongWrites && operationOf(entry).opcode !== Opcode.storeMemory ? Access.atomic : Access.write;
+  return which === Table.strongWrites && operationOf(entry).opcode !== Opcode.storeMemory
+    ? Access.atomic
+    : Access.write;
 }
 
 /** Two strong accesses do not race if each one's scope covers the other's thread. */
@@ -47,7 +61,9 @@ function isExempt(entry: Cell, which: Table): bool {
   }
   const scope = min(scopeOf(earlier), scopeOf(operation));
   const blocks = scope === Scope.block ? 1 : worker.launch.blocksPerCluster;
-  return scope >= Scope.device || (entry.warp >> WARP_NUMBER_SHIFT) / blocks === (warpNumber >> WARP_NUMBER_SHIFT) / blocks;
+  return (
+    scope >= Scope.device || (entry.warp >> WARP_NUMBER_SHIFT) / blocks === (warpNumber >> WARP_NUMBER_SHIFT) / blocks
+  );
 }
 
 function bytesAt(flat: u32, size: u32): u32 {
@@ -125,7 +141,9 @@ export function searchWord(sector: Cell, which: Table, lanes: u32, flat: u32, si
   if (isSplit(sector)) {
     const word = cellAt(branchOf(sector).cells, (flat % SECTOR_BYTES) / WORD_BYTES);
     if (!isSplit(word)) searchCell(word, which, lanes, flat, size);
-    else for (let at = flat; at < flat + size; at++) searchCell(cellAt(branchOf(word).cells, at % WORD_BYTES), which, lanes, at, 1);
+    else
+      for (let at = flat; at < flat + size; at++)
+        searchCell(cellAt(branchOf(word).cells, at % WORD_BYTES), which, lanes, at, 1);
     return;
   }
   for (let index: u32 = 0; index < entryCount(sector); index++) {

@@ -13,8 +13,8 @@ import {
   Reduction,
   SHADOW_PAGE_BYTES,
   Space,
-  UpdateMemoryImmediate,
   TILE_LINES,
+  UpdateMemoryImmediate,
   Use,
   WARP_SIZE,
   WINDOW_START,
@@ -151,7 +151,7 @@ function bitsIn(size: u32): u32 {
 }
 
 function loadLane(operation: Operation, lane: u32, space: Space, flat: u32, size: u32): void {
-  for (let word: u32 = 0; word < <u32>operation.destinationCount && 4 * word < size; word++) {
+  for (let word: u32 = 0; word < <u32>operation.destinationCount && word * 4 < size; word++) {
     const bits = marksAt(flat + 4 * word, min<u32>(size, 4));
     if (bits === 0) continue;
     setUndefined(destinationSlot(operation, word), lane, bits, originIn(operation, lane, space, flat + 4 * word));
@@ -260,7 +260,14 @@ function isOneRun(flats: usize, size: u32): bool {
 }
 
 /** Gives the lanes whose access lies inside a variable. The others' is reported, and counts for nothing else. */
-export function checkContents(operation: Operation, mask: u32, space: Space, flats: usize, size: u32, access: Access): u32 {
+export function checkContents(
+  operation: Operation,
+  mask: u32,
+  space: Space,
+  flats: usize,
+  size: u32,
+  access: Access,
+): u32 {
   let marked = markedLanes(mask, flats, size);
   let inside = mask;
   for (let lanes = space === Space.global ? 0 : marked; lanes !== 0; lanes &= lanes - 1) {
@@ -278,7 +285,8 @@ export function checkContents(operation: Operation, mask: u32, space: Space, fla
     return inside;
   }
 
-  const spoilt = access === Access.read ? 0 : undefinedLanes(operation, addressSources(operation), operation.sourceCount);
+  const spoilt =
+    access === Access.read ? 0 : undefinedLanes(operation, addressSources(operation), operation.sourceCount);
   if (marked && access === Access.write && (inside & ~spoilt) === ALL_LANES && isOneRun(flats, size)) {
     markMemory(laneOf(flats, 0), WARP_SIZE * size, MARK_DEFINED);
     return inside;

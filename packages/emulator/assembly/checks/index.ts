@@ -24,7 +24,7 @@ import { judgeSuspects } from "./conflicts";
 import { checkContents, markStackAllocation, markWindow } from "./contents";
 import { markMemory } from "./marks";
 import { checkBarrierArrival, checkMembers } from "./meetings";
-import { orderArrival, orderRelease, synchronizePath, synchronizeOnHost, tick } from "./order";
+import { orderArrival, orderRelease, synchronizeOnHost, synchronizePath, tick } from "./order";
 import { checkRaces, forgetAccesses } from "./races";
 import { reserveSlots } from "./slots";
 import { checksOfWarp, take } from "./state";
@@ -140,7 +140,6 @@ function orderAfter(operation: Operation, mask: u32): void {
 
 export function finishOperation(operation: Operation, mask: u32): void {
   const opcode: u32 = operation.opcode;
-  if (opcode >= FIRST_PURE_OPCODE) return;
   if (opcode === Opcode.stackAllocate) markStackAllocation(operation, mask);
   if (opcode === Opcode.systemCall && immediate(operation, SystemCallImmediate.call) === SystemCall.malloc) {
     markMalloc(operation, mask);
@@ -160,7 +159,15 @@ export function checkRelease(id: u32): void {
   if (worker.checker.findsRaces) orderRelease(id);
 }
 
-export function checkAccess(operation: Operation, mask: u32, space: Space, flats: usize, size: u32, access: Access): void {
+export function checkAccess(
+  operation: Operation,
+  mask: u32,
+  space: Space,
+  flats: usize,
+  size: u32,
+  access: Access,
+): void {
   const inside = checkContents(operation, mask, space, flats, size, access);
-  if (inside && space !== Space.local && worker.checker.findsRaces) checkRaces(operation, inside, space, flats, size, access);
+  if (inside && space !== Space.local && worker.checker.findsRaces)
+    checkRaces(operation, inside, space, flats, size, access);
 }

@@ -154,5 +154,6 @@ export function finishMeeting(operation: Operation, mask: u32): void {
   }
   if (!worker.checker.followsValues) return;
   if (opcode === Opcode.shuffle) followShuffle(operation, mask);
-  if (opcode === Opcode.vote || opcode === Opcode.match || opcode === Opcode.reduceWarp) followReduction(operation, mask);
+  if (opcode === Opcode.vote || opcode === Opcode.match || opcode === Opcode.reduceWarp)
+    followReduction(operation, mask);
 }

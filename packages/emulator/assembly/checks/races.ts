@@ -69,7 +69,8 @@ let rivals: u32 = 0;
 function findConflictingTables(): void {
   const checker = worker.checker;
   if (isStrongTable(table)) {
-    const reach = space === Space.global ? Scope.device : worker.launch.blocksPerCluster > 1 ? Scope.cluster : Scope.block;
+    const reach =
+      space === Space.global ? Scope.device : worker.launch.blocksPerCluster > 1 ? Scope.cluster : Scope.block;
     if (scopeOf(operation) < reach || mayRaceInWarp(orderingOf(operation, access))) checker.looseSpaces |= 1 << space;
   }
   conflicting = (1 << Table.writes) | (1 << Table.strongWrites) | (1 << Table.asyncWrites);
@@ -210,7 +211,11 @@ function touchLanes(mask: u32, flats: usize, size: u32): void {
   for (let rest = mask; rest !== 0; ) {
     const lane = ctz(rest);
     const flat = laneOf(flats, lane);
-    if (adjacent && flat % SECTOR_BYTES === 0 && ((inline.always(runFrom(lane, adjacent)) >> lane) & sectorLanes) === sectorLanes) {
+    if (
+      adjacent &&
+      flat % SECTOR_BYTES === 0 &&
+      ((inline.always(runFrom(lane, adjacent)) >> lane) & sectorLanes) === sectorLanes
+    ) {
       if (inline.always(touchSector(sectorLanes << lane, flat))) {
         rest &= ~(sectorLanes << lane);
         continue;
@@ -226,7 +231,8 @@ function touchLanes(mask: u32, flats: usize, size: u32): void {
 
 /** Hands the host those lanes whose strong access may publish or acquire something. */
 function orderThroughWords(mask: u32, flats: usize): void {
-  const publishes = access !== Access.read && (orderingOf(operation, access) >= Ordering.release || worker.warp.checks.hasFenced !== 0);
+  const publishes =
+    access !== Access.read && (orderingOf(operation, access) >= Ordering.release || worker.warp.checks.hasFenced !== 0);
   if (!publishes && space === Space.global && !worker.checker.hasReleases) return;
   for (let rest = mask; rest !== 0; ) {
     const flat = laneOf(flats, ctz(rest));
@@ -258,7 +264,11 @@ function useMbarrier(by: Operation, mask: u32, flats: usize): void {
 
 function isMbarrierAccess(by: Operation, size: u32): bool {
   const opcode: u32 = by.opcode;
-  return opcode === Opcode.updateMbarrier || opcode === Opcode.testMbarrier || (opcode === Opcode.copyBulk && size === MBARRIER_SIZE);
+  return (
+    opcode === Opcode.updateMbarrier ||
+    opcode === Opcode.testMbarrier ||
+    (opcode === Opcode.copyBulk && size === MBARRIER_SIZE)
+  );
 }
 
 export function checkRaces(by: Operation, mask: u32, where: Space, flats: usize, size: u32, kind: Access): void {
@@ -283,7 +293,7 @@ export function checkRaces(by: Operation, mask: u32, where: Space, flats: usize,
 export function forgetAccesses(start: u32, length: u32): void {
   const end = start + length;
   for (let flat = start; flat < end; flat += lengthInPage(flat, end)) {
-    const sectors = (((flat % SECTOR_BYTES) + lengthInPage(flat, end) - 1) / SECTOR_BYTES) + 1;
+    const sectors = ((flat % SECTOR_BYTES) + lengthInPage(flat, end) - 1) / SECTOR_BYTES + 1;
     for (let which: u32 = 0; which < TABLE_COUNT; which++) {
       const cells = laneOf(shadowPageOf(flat).cells, which);
       if (cells) memory.fill(sectorIn(cells, flat).address, 0, sectors * Cell.SIZE);

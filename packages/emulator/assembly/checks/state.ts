@@ -1,8 +1,8 @@
 import {
   BlockChecks,
   DIRECTORY_ENTRIES,
-  SHADOW_PAGE_SHIFT,
   Operation,
+  SHADOW_PAGE_SHIFT,
   ShadowPage,
   SiteChecks,
   WarpChecks,

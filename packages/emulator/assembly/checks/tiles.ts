@@ -1,11 +1,6 @@
 // How undefined values pass through matrix instructions. Line g of a tile lies in lanes 4g to 4g + 3 of its plane.
 
-import {
-  MultiplyDoubleTilesImmediate,
-  MultiplyTilesImmediate,
-  Opcode,
-  Operation,
-} from "../../generated/abi";
+import { MultiplyDoubleTilesImmediate, MultiplyTilesImmediate, Opcode, Operation } from "../../generated/abi";
 import { immediate } from "../operands";
 import {
   ALL_BITS,

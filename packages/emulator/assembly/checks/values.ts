@@ -3,26 +3,25 @@
 import {
   ALL_LANES,
   EnterImmediate,
-  LoadMemoryImmediate,
-  TILE_LINES,
-  TILES_PER_ACCESS,
-  WARP_SIZE,
   LINK_WORDS,
+  LoadMemoryImmediate,
   Opcode,
   Operation,
   OriginKind,
   Slot,
+  TILE_LINES,
+  TILES_PER_ACCESS,
   Use,
+  WARP_SIZE,
 } from "../../generated/abi";
 import { locate } from "../addressing";
 import { immediate, operandAt, source } from "../operands";
+import { frameOffset } from "../paths";
 import { wideLaneOf } from "../planes";
 import { sizeOf, spaceOf } from "../primitives/memory";
 import { FIRST_DATA_SOURCE } from "../transfer";
-import { isPlainAccess } from "./access";
-import { followProduct, followTranspose } from "./tiles";
-import { frameOffset } from "../paths";
 import { worker } from "../worker";
+import { isPlainAccess } from "./access";
 import {
   copySlot,
   defineDestinations,
@@ -40,6 +39,7 @@ import {
   spoilDestinations,
   undefinedLanes,
 } from "./slots";
+import { followProduct, followTranspose } from "./tiles";
 
 export function checkGuard(operation: Operation, mask: u32): void {
   const slot = slotOf(operation.guard);

@@ -2,6 +2,7 @@
 // into generated/abi.ts for the interpreter.
 
 export * from "./asynchrony.ts";
+export * from "./checks.ts";
 export * from "./compiled.ts";
 export * from "./floats.ts";
 export * from "./images.ts";

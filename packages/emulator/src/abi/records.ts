@@ -66,6 +66,7 @@ export const Warp = defineLayout({
   /** Lane n's local memory starts at `localMemory + n * localStride`. */
   localMemory: "u32",
   localStride: "u32",
+  checks: { pointsTo: "WarpChecks" },
   /** For each lane, the first local address that is not allocated. */
   localTop: planes(1),
   /** One for each lane, and one for a path that faults while its lanes are already parked. */
@@ -107,6 +108,9 @@ export const Block = defineLayout({
   /** A bit for each barrier at which some warp has arrived. */
   barriersInUse: "u32",
   barriers: { bytes: BARRIER_COUNT * Barrier.SIZE },
+  checks: { pointsTo: "BlockChecks" },
+  /** In an observed run, the index of the warp for each turn of the round, a byte each. */
+  turnOrder: { bytes: WARP_SIZE },
 });
 
 /** What is the same for every block. The parameter bytes follow it. */
@@ -208,6 +212,12 @@ export const Worker = defineLayout({
   laneAddress: planes(1),
   /** 1 from when an observer stops the run until it is resumed. */
   pausedByObserver: "u32",
+  checker: { pointsTo: "Checker" },
+  /** For `seed`: the generator's state, the instructions left of the turn, and `memoryChanges` when a warp last spun. */
+  hasSeed: "u32",
+  random: "u32",
+  turnLeft: "u32",
+  changesAtSpin: "u32",
   /** A byte for each site, 1 where the debugger wants a pause; or 0. */
   stopTable: "u32",
   /** A SiteCounts for each site, or 0 when the launch is not profiled. */

@@ -4,13 +4,15 @@ import type { Interpreter } from "../runtime/interpreter.ts";
 import type { Machine } from "../runtime/machine.ts";
 import type { LaunchChecks } from "./launch-checks.ts";
 import { DecodedOperation } from "./operations.ts";
-import { StreamRaces } from "./stream-races.ts";
+import { StreamRaces, type Transfer } from "./stream-races.ts";
 
 const MARK_PAGES_AT_ONCE = 16;
 
 /** What the checks keep from one launch to the next: which bytes have been written, and what streams have done. */
 export class ContextChecks {
   readonly streams: StreamRaces | undefined;
+  /** Those of the launch that answers the interpreter's calls. */
+  running: LaunchChecks | undefined;
   private readonly followsMemory: boolean;
   private marks = 0;
   private readonly sparePages: number[] = [];
@@ -42,8 +44,13 @@ export class ContextChecks {
     if (this.followsMemory) this.attachMarks().markMemory(start, byteLength, MARK_UNDEFINED);
   }
 
-  markWritten(start: number, byteLength: number): void {
-    if (this.followsMemory) this.attachMarks().markMemory(start, byteLength, MARK_DEFINED);
+  noteTransfer(transfer: Transfer): void {
+    const { to, from, byteLength } = transfer;
+    if (this.followsMemory && to !== undefined) {
+      if (from === undefined) this.attachMarks().markMemory(to, byteLength, MARK_DEFINED);
+      else this.copyMarks(to, from, byteLength);
+    }
+    this.streams?.noteTransfer(transfer);
   }
 
   copyMarks(to: number, from: number, byteLength: number): void {
@@ -73,7 +80,7 @@ export class ContextChecks {
 
 /** The imports of assembly/checks/checker.ts. Wasm hands over a u32 as a signed number. */
 export function checkerCalls(machine: Machine): WebAssembly.ModuleImports {
-  const running = (): LaunchChecks => machine.running?.checks as LaunchChecks;
+  const running = (): LaunchChecks => machine.checks?.running as LaunchChecks;
   type Call = (...values: number[]) => unknown;
   const calls: Record<string, Call> = {
     takeSpareMemory: (byteLength) => running().takeSpareMemory(byteLength >>> 0),

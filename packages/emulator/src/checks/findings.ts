@@ -71,7 +71,9 @@ export class Findings {
   add(report: Report): Finding | undefined {
     const { kind, place, lines, related, subject } = report;
     if (this.isMuted || !this.isOn(kind) || this.isSuppressed(report)) return undefined;
-    const sites = [place, ...(related ?? [])].map(({ line, source }) => (source ? `${source.file}:${source.line}` : line));
+    const sites = [place, ...(related ?? [])].map(({ line, source }) =>
+      source ? `${source.file}:${source.line}` : line,
+    );
     const key = JSON.stringify([kind, subject, sites.sort()]);
     const known = this.byKey.get(key);
     if (known || this.byKey.size === MAX_FINDINGS) return known;

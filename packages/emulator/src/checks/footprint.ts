@@ -14,12 +14,12 @@ import {
   TABLE_COUNT,
   Table,
 } from "../abi/index.ts";
+import type { Place } from "../reports/places.ts";
 import type { TaggedAllocation } from "../runtime/allocations.ts";
 import type { Heap } from "../runtime/heap.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import { DecodedOperation } from "./operations.ts";
 import { pcOfCell } from "./reporter.ts";
-import type { Place } from "../reports/places.ts";
 import { placeInWarp } from "./whereabouts.ts";
 
 /** Bytes of one allocation, by flat address, that were touched in one way. */
@@ -57,16 +57,28 @@ function visitCell(heap: Heap, cell: number, start: number, width: number, visit
   }
 }
 
-function visitTable(heap: Heap, checker: number, table: Table, { start, byteLength }: TaggedAllocation, visit: Visit): void {
+function visitTable(
+  heap: Heap,
+  checker: number,
+  table: Table,
+  { start, byteLength }: TaggedAllocation,
+  visit: Visit,
+): void {
   const end = start + byteLength;
   for (let number = Math.floor(start / SHADOW_PAGE_BYTES); number * SHADOW_PAGE_BYTES < end; number++) {
     const directory = heap.get(checker + Checker.directories, 4 * Math.floor(number / DIRECTORY_ENTRIES));
     const page = directory && heap.get(directory, 4 * (number % DIRECTORY_ENTRIES));
     const cells = page && heap.get(page + ShadowPage.cells, 4 * table);
     for (let offset = 0; cells !== 0 && offset < SHADOW_PAGE_BYTES; offset += SECTOR_BYTES) {
-      visitCell(heap, cells + (offset / SECTOR_BYTES) * Cell.SIZE, number * SHADOW_PAGE_BYTES + offset, SECTOR_BYTES, (at, width, entry) => {
-        if (at >= start && at < end) visit(at, width, entry);
-      });
+      visitCell(
+        heap,
+        cells + (offset / SECTOR_BYTES) * Cell.SIZE,
+        number * SHADOW_PAGE_BYTES + offset,
+        SECTOR_BYTES,
+        (at, width, entry) => {
+          if (at >= start && at < end) visit(at, width, entry);
+        },
+      );
     }
   }
 }

@@ -31,8 +31,11 @@ export class LaunchChecks implements Observer {
     this.order = new HappensBefore(state);
     this.checker = this.context.withShadowMemory(() => createChecker(state, this.findings));
     state.heap.set(state.worker, Worker.checker, this.checker);
-    state.checks = this;
     this.context.attachMarks();
+  }
+
+  resume(): void {
+    this.context.running = this;
   }
 
   finish(state: LaunchState, fault?: unknown): void {

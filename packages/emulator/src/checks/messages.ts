@@ -2,7 +2,7 @@
 
 import { formatDim3, lanesOf, lowestLane, volume } from "@ptxkit/backend";
 import type { Dim3 } from "@ptxkit/parser";
-import { Access, Agent, OriginKind, Ordering, Scope, Space, Use, WARP_SIZE } from "../abi/index.ts";
+import { type Access, Agent, Ordering, OriginKind, Scope, Space, Use, WARP_SIZE } from "../abi/index.ts";
 import { spell } from "../lowering/lower-function.ts";
 import { ACCESS_NAMES } from "../reports/faults.ts";
 import { describeLine, describeThread, type Place } from "../reports/places.ts";
@@ -64,7 +64,8 @@ function asynchronousRemedy(agent: Agent): string {
   const barrier = ", and other threads also need a barrier after that wait";
   if (agent === Agent.copy) return `cp.async is done only once its thread has waited for its group${barrier}`;
   if (agent === Agent.matrix) return `wgmma reads until wgmma.wait_group covers it${barrier}`;
-  if (agent >= Agent.firstMbarrier) return "a bulk copy is done only once a wait has seen its mbarrier's phase complete";
+  if (agent >= Agent.firstMbarrier)
+    return "a bulk copy is done only once a wait has seen its mbarrier's phase complete";
   return `a bulk copy is done only once cp.async.bulk.wait_group covers it${barrier}`;
 }
 
@@ -88,7 +89,14 @@ function raceRemedy(state: LaunchState, space: Space, earlier: Party, later: Par
   return `no barrier orders blocks: use two launches, or a flag with __threadfence() on both sides, ${atomic}`;
 }
 
-export function raceReport(state: LaunchState, space: Space, flat: number, earlier: Party, later: Party, agent: Agent): Report {
+export function raceReport(
+  state: LaunchState,
+  space: Space,
+  flat: number,
+  earlier: Party,
+  later: Party,
+  agent: Agent,
+): Report {
   const byte = describeByte(state, space, flat);
   const [first, second] = [earlier, later].map(({ access, place }) => `${ACCESS_NAMES[access]} ${byWhom(place)}`);
   const remedy = agent === Agent.thread ? raceRemedy(state, space, earlier, later) : asynchronousRemedy(agent);
@@ -137,7 +145,12 @@ export function overrunReport(place: Place, byte: string, size: number, access: 
   return { kind: "memory", place, lines, subject: `${ACCESS_NAMES[access]} ${holderIn(byte)}` };
 }
 
-export function wrongMaskReport({ instruction }: DecodedOperation, place: Place, lane: number, members: number): Report {
+export function wrongMaskReport(
+  { instruction }: DecodedOperation,
+  place: Place,
+  lane: number,
+  members: number,
+): Report {
   const lines = [
     `lane ${lane} runs ${instruction && spell(instruction)} with the mask ${hex(members)}, which leaves it out`,
     byWhom(place),

@@ -2,17 +2,7 @@
 // knowledge between threads (PTX ISA, "Memory Consistency Model").
 
 import { lanesOf, lowestLane, volume } from "@ptxkit/backend";
-import {
-  Agent,
-  ALL_LANES,
-  AsyncGroup,
-  Block,
-  MbarrierAction,
-  Ordering,
-  Scope,
-  Space,
-  Worker,
-} from "../abi/index.ts";
+import { Agent, ALL_LANES, AsyncGroup, Block, MbarrierAction, Ordering, Scope, Space, Worker } from "../abi/index.ts";
 import { clusters, copies, mbarriers } from "../primitives/asynchrony.ts";
 import { barriers } from "../primitives/barriers.ts";
 import { atomic, memory } from "../primitives/memory.ts";
@@ -102,7 +92,9 @@ export class HappensBefore {
   passBarrier(id: number, waiting: number, isWhole: boolean): void {
     const { threads } = this;
     const block = threads.runningBlock;
-    const warps = isWhole ? block.warps.flatMap((warp) => warp ?? []) : lanesOf(waiting).map((at) => threads.warpAt(at));
+    const warps = isWhole
+      ? block.warps.flatMap((warp) => warp ?? [])
+      : lanesOf(waiting).map((at) => threads.warpAt(at));
     const clocks = warps.map((warp) => (isWhole ? warp.known.of(ALL_LANES) : threads.momentOf(warp)(ALL_LANES)));
     const joined = clocks.reduce(join, block.arrivals[id]);
     block.arrivals[id] = undefined;
@@ -192,7 +184,14 @@ export class HappensBefore {
     if (primitive === mbarriers.testMbarrier) {
       this.see(operation.immediate("ordering"), Scope.block, lanes, mbarrier.completed);
     } else if (primitive === copies.copyBulk) {
-      arrive(threads.workOf(warp, lanes, this.state.interpreter.mbarrierAgent(operation.address, lowestLane(lanes)), threads.now));
+      arrive(
+        threads.workOf(
+          warp,
+          lanes,
+          this.state.interpreter.mbarrierAgent(operation.address, lowestLane(lanes)),
+          threads.now,
+        ),
+      );
       arrive(this.released(Ordering.release, Scope.block, lanes));
     } else {
       if (action === MbarrierAction.arriveAfterCopies) arrive(threads.workOf(warp, lanes, Agent.copy, threads.now));
@@ -237,7 +236,11 @@ export class HappensBefore {
         known.add(group, phases.get(arrivals));
         continue;
       }
-      const released = this.released(operation.immediate("ordering"), this.scopesUpTo(Scope.cluster).at(-1) as Scope, group);
+      const released = this.released(
+        operation.immediate("ordering"),
+        this.scopesUpTo(Scope.cluster).at(-1) as Scope,
+        group,
+      );
       phases.set(arrivals + 1, join(phases.get(arrivals + 1), released));
       phases.delete(arrivals - 1);
       for (const lane of lanesOf(group)) clusterArrivals[lane] = arrivals + 1;

@@ -1,6 +1,17 @@
 // Receives each defect that the interpreter sees. All but the first at a site only add to a count.
 
-import { type Access, AGENT_COUNT, CELL_PC_SHIFT, Cell, Launch, ORIGIN_KIND_MASK, OriginKind, Space, Use, Worker } from "../abi/index.ts";
+import {
+  type Access,
+  AGENT_COUNT,
+  CELL_PC_SHIFT,
+  Cell,
+  Launch,
+  ORIGIN_KIND_MASK,
+  OriginKind,
+  Space,
+  Use,
+  Worker,
+} from "../abi/index.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import type { Finding, Findings, Report } from "./findings.ts";
 import { overrunReport, raceReport, splitBarrierReport, undefinedReport, wrongMaskReport } from "./messages.ts";
@@ -132,7 +143,12 @@ export class Reporter {
   }
 
   /** Counts each lane once for each time that it runs the operation, however many bytes are concerned. */
-  private count(operation: number, second: number, lane: number, describe: () => Report | undefined): Finding | undefined {
+  private count(
+    operation: number,
+    second: number,
+    lane: number,
+    describe: () => Report | undefined,
+  ): Finding | undefined {
     let ofOperation = this.tallies.get(operation);
     if (!ofOperation) {
       ofOperation = new Map();

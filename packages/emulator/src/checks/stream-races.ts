@@ -29,9 +29,10 @@ interface Deed {
   readonly names: ReadonlyMap<TaggedAllocation, string>;
 }
 
+/** A copy or a fill by the host. The ends that are in device memory have flat addresses. */
 export interface Transfer {
-  readonly access: Access;
-  readonly start: number;
+  readonly from?: number;
+  readonly to?: number;
   readonly byteLength: number;
 }
 
@@ -62,7 +63,9 @@ function describeSide({ findings: { kernel } }: Deed, { access }: Touched, { pla
 
 function* racesBetween(earlier: Deed, later: Deed): Iterable<Report> {
   for (const [allocation, touches] of later.footprint) {
-    const pairs = touches.flatMap((second) => (earlier.footprint.get(allocation) ?? []).map((first) => [first, second]));
+    const pairs = touches.flatMap((second) =>
+      (earlier.footprint.get(allocation) ?? []).map((first) => [first, second]),
+    );
     for (const [first, second] of pairs.filter(([a, b]) => conflicts(a, b))) {
       const [there, here] = firstOverlap(first.extents, second.extents) ?? [];
       if (!there || !here) continue;
@@ -129,10 +132,12 @@ export class StreamRaces implements QueueWatcher {
   }
 
   /** Throws if the copy races, unless a launch that it races with collects the finding. */
-  noteCopy(transfers: readonly Transfer[]): void {
+  noteTransfer({ from, to, byteLength }: Transfer): void {
     if (!this.running) return;
     const footprint = new Map<TaggedAllocation, Touched[]>();
-    for (const { access, start, byteLength } of transfers) {
+    for (const access of [Access.read, Access.write]) {
+      const start = access === Access.read ? from : to;
+      if (start === undefined) continue;
       const allocation = this.machine.allocations.containing(start);
       const touched = { access, isStrong: false, extents: [{ start, end: start + byteLength }] };
       if (allocation) footprint.set(allocation, [...(footprint.get(allocation) ?? []), touched]);
@@ -147,7 +152,8 @@ export class StreamRaces implements QueueWatcher {
     const collects = this.machine.options.findings === "collect";
     for (const earlier of this.deeds) {
       if (earlier.position.path === position.path || knows(position.clock, earlier.position)) continue;
-      const receiver = collects && findings.kernel === undefined && earlier.findings.kernel ? earlier.findings : findings;
+      const receiver =
+        collects && findings.kernel === undefined && earlier.findings.kernel ? earlier.findings : findings;
       for (const report of racesBetween(earlier, deed)) {
         const finding = earlier.findings.isSuppressed(report) ? undefined : receiver.add(report);
         if (finding) finding.diagnostic.count += 1;

@@ -3,6 +3,7 @@ import { type BasicBlock, type Guard, type IrFunction, jump, type Operation } fr
 import { MAX_LOOP_DEPTH, orderBlocks } from "../ir/order-blocks.ts";
 import { control } from "../primitives/control.ts";
 import type { Primitive } from "../primitives/define.ts";
+import { shuffled } from "../runtime/shuffling.ts";
 import { Emitter } from "./emitter.ts";
 import { lowerPrologue, lowerReturn } from "./frames.ts";
 import { FunctionScope } from "./function-scope.ts";
@@ -24,9 +25,16 @@ export function spell({ opcode, modifiers, types }: Instruction): string {
 }
 
 /** Lowers a function, adding to `gaps` whatever it cannot. Undefined if nothing can be made of it. */
-export function lowerFunction(kernel: KernelScope, source: CheckedFunction, gaps: Gap[]): IrFunction | undefined {
+export function lowerFunction(
+  kernel: KernelScope,
+  source: CheckedFunction,
+  gaps: Gap[],
+  seed?: number,
+): IrFunction | undefined {
   const builder = new FunctionBuilder(new FunctionScope(kernel, source), gaps);
-  const ordered = orderBlocks(builder.build());
+  const [first, ...rest] = builder.build();
+  // Where either side of a branch could run first, the one that comes first here does.
+  const ordered = orderBlocks([first, ...(seed === undefined ? rest : shuffled(rest, seed))]);
   const { words, registers, parameters, stackAddresses } = builder.scope;
   if (ordered) return { source, ...ordered, words, registers, parameters, stackAddresses };
   gaps.push({ what: `loops nested more than ${MAX_LOOP_DEPTH} deep`, position: source.position });

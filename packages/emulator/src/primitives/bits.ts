@@ -23,16 +23,16 @@ export const bits = defineFamily("bits", {
   shiftRightByU64: vector(["wide", "immediate"], "wide", { hot: true, undefinedness: "moves" }),
   shiftRightByS64: vector(["wide", "immediate"], "wide", { hot: true, undefinedness: "moves" }),
   // PTX clamps a variable amount to the width.
-  shiftLeft32: vector(["word", "word"], "word", { hot: true }),
-  shiftRightU32: vector(["word", "word"], "word", { hot: true }),
-  shiftRightS32: vector(["word", "word"], "word"),
-  shiftLeft64: lane(["wide", "word"], "wide"),
-  shiftRightU64: lane(["wide", "word"], "wide"),
-  shiftRightS64: lane(["wide", "word"], "wide"),
+  shiftLeft32: vector(["word", "word"], "word", { hot: true, undefinedness: "shifts" }),
+  shiftRightU32: vector(["word", "word"], "word", { hot: true, undefinedness: "shifts" }),
+  shiftRightS32: vector(["word", "word"], "word", { undefinedness: "shifts" }),
+  shiftLeft64: lane(["wide", "word"], "wide", { undefinedness: "shifts" }),
+  shiftRightU64: lane(["wide", "word"], "wide", { undefinedness: "shifts" }),
+  shiftRightS64: lane(["wide", "word"], "wide", { undefinedness: "shifts" }),
   /** Each byte of an immediate picks a byte of the matching source, or none if it is 0x80. */
   pickBytes: vector(["word", "word", "immediate", "immediate"], "word", { hot: true, undefinedness: "moves" }),
   /** The generic form of `prmt`. */
-  permuteBytes: lane(["word", "word", "word"], "word"),
+  permuteBytes: lane(["word", "word", "word"], "word", { undefinedness: "shifts" }),
   countOnes32: vector(["word"], "word"),
   countLeadingZeros32: lane(["word"], "word"),
   countLeadingZeros64: lane(["wide"], "word"),

@@ -12,6 +12,8 @@ export type Undefinedness =
   | "bytewise"
   /** Bits only change places, so the same primitive moves their undefinedness. */
   | "moves"
+  /** As "moves", but the last source says where they go. */
+  | "shifts"
   | "and"
   | "or"
   | "selects";

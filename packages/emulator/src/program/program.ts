@@ -36,10 +36,10 @@ const FRESH_WORD = FRESH_BYTE * 0x0101_0101;
 const TRUE = 0xffff_ffff;
 const WORDS_PER_UNSET = 1024;
 
-export function buildProgram(loaded: LoadedModule, entry: CheckedFunction, observed: boolean): Program {
+export function buildProgram(loaded: LoadedModule, entry: CheckedFunction, observed: boolean, seed?: number): Program {
   const kernel = new KernelScope(loaded, entry);
   const gaps: Gap[] = [];
-  const lowered = kernel.functions.flatMap((source) => lowerFunction(kernel, source, gaps) ?? []);
+  const lowered = kernel.functions.flatMap((source) => lowerFunction(kernel, source, gaps, seed) ?? []);
   const functions = lowered.map((ir) => prepare(ir, observed));
   const operations = functions.flatMap(operationsOf);
   const primitives = new Set(operations.map(({ primitive }) => primitive));

@@ -1,8 +1,9 @@
 // An address in the user's terms: which buffer or variable, and how far into it.
 
-import type { Register, Variable } from "@ptxkit/parser";
-import { CLUSTER_RANK_SHIFT, LOCAL_TAG, SHARED_TAG, Space } from "../abi/index.ts";
+import type { Variable } from "@ptxkit/parser";
+import { CLUSTER_RANK_SHIFT, LOCAL_GAP, LOCAL_TAG, SHARED_TAG, Space, WINDOW_START } from "../abi/index.ts";
 import { isDynamicShared } from "../lowering/windows.ts";
+import { stack } from "../primitives/memory.ts";
 import { type TaggedAllocation, tagOf } from "../runtime/allocations.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 
@@ -41,17 +42,32 @@ function describeGlobal(state: LaunchState, address: bigint): string {
     : inside(name, offset, allocation.byteLength);
 }
 
-/** The variable that starts last at or below the address, or else the first. */
+/** A variable of a C++ function, such as `_ZZ6kernelPfE4tile`, by its name in the source. */
+function sourceName({ name }: Variable): string {
+  if (!name.startsWith("_ZZ")) return name;
+  const ends = [...name.matchAll(/E(\d+)(?=(\w+?)(_\d)?$)/g)];
+  return ends.find(([, length, rest]) => rest.length === Number(length))?.[2] ?? name;
+}
+
+/** By the variable that the address lies in, or nearest to. */
 function describeInWindow(state: LaunchState, space: "shared" | "local", address: number): string {
   const { kernel } = state.program;
-  const placed: [Variable | Register, number][] = [...kernel[space].addresses];
-  const found = placed.findLast(([, start]) => start <= address) ?? placed.at(0);
-  const [variable, start] = found ?? [];
-  if (variable?.kind !== "variable" || start === undefined) return `${space} address 0x${(address >>> 0).toString(16)}`;
-  if (!isDynamicShared(variable))
-    return inside(`${space} variable ${variable.name}`, address - start, variable.byteSize);
-  const name = `dynamic shared memory (${variable.name})`;
-  return `${inside(name, address - start, state.request.sharedBytes)}; the launch's sharedBytes sets its size`;
+  const placed = [...kernel[space].addresses].flatMap(([variable, start]) => {
+    if (variable.kind !== "variable") return [];
+    const size = isDynamicShared(variable) ? state.request.sharedBytes : variable.byteSize;
+    return { variable, start, size, distance: Math.max(start - address, address - start - size + 1, 0) };
+  });
+  const [nearest] = placed.sort((a, b) => a.distance - b.distance);
+  // The variables of called functions lie beyond the kernel's own.
+  const hasFrames = space === "local" && state.program.primitives.has(stack.stackAllocate);
+  const isInFrame = hasFrames && address >= WINDOW_START + kernel.local.windowBytes + LOCAL_GAP / 2;
+  const hex = `${space} address 0x${(address >>> 0).toString(16)}`;
+  if (!nearest || isInFrame) return isInFrame ? `${hex}, on the stack` : hex;
+
+  const { variable, start, size, distance } = nearest;
+  if (!isDynamicShared(variable)) return inside(`${space} variable ${sourceName(variable)}`, address - start, size);
+  const place = inside(`dynamic shared memory (${variable.name})`, address - start, size);
+  return distance > 0 ? `${place}; the launch's sharedBytes sets its size` : place;
 }
 
 export function describeAddress(state: LaunchState, space: Space, address: bigint): string {

@@ -13,7 +13,7 @@ export interface Fault {
   readonly message: string;
 }
 
-const ACCESS_NAMES = { [Access.read]: "read", [Access.write]: "write", [Access.atomic]: "atomic update" };
+export const ACCESS_NAMES = { [Access.read]: "read", [Access.write]: "write", [Access.atomic]: "atomic update" };
 
 function describeAccess(state: LaunchState): string {
   const { heap, worker } = state;

@@ -67,7 +67,7 @@ function waitsOf(state: LaunchState, block: number): Wait[] {
 }
 
 /** Such as "0-15, 32". */
-function describeRanges(numbers: readonly number[]): string {
+export function describeRanges(numbers: readonly number[]): string {
   const present = new Set(numbers);
   const starts = numbers.filter((number) => !present.has(number - 1)).sort((a, b) => a - b);
   const ranges = starts.slice(0, 4).map((start) => {

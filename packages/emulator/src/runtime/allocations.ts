@@ -82,6 +82,11 @@ export class Allocations {
     return this.rows.filter((row): row is TaggedAllocation => row !== undefined && !row.freed);
   }
 
+  /** The live allocation that holds the byte at a flat address. */
+  containing(flat: number): TaggedAllocation | undefined {
+    return this.rows.find((row) => row && !row.freed && flat >= row.start && flat < row.start + row.byteLength);
+  }
+
   /** The flat address of a range that the host wants to touch. */
   locate(address: bigint, byteLength: number): number {
     const allocation = this.find(tagOf(address));

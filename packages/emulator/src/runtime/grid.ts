@@ -10,6 +10,7 @@ import { SystemCalls } from "../system/system-calls.ts";
 import { Cluster, type ResidentBlock } from "./cluster.ts";
 import type { HostCalls } from "./interpreter.ts";
 import type { LaunchState } from "./launch-state.ts";
+import { mix, shuffledInWaves } from "./shuffling.ts";
 import { growLocalMemory, growStack } from "./stacks.ts";
 import { StallDetector } from "./stall-detector.ts";
 
@@ -30,6 +31,7 @@ export class Grid implements HostCalls {
   readonly residents: ResidentBlock[] = [];
   private readonly spare: Cluster[] = [];
   private readonly stalls: StallDetector;
+  private readonly shuffledClusters?: Generator<number, void>;
   private clustersStarted = 0;
   /** The index in `residents` of the block that runs next. */
   private turn = 0;
@@ -43,6 +45,12 @@ export class Grid implements HostCalls {
     this.readsClock = state.program.primitives.has(special.readClock);
     this.engines = new EngineChoice(state, this.maxSteps);
     this.stalls = new StallDetector(state.heap);
+    const { seed } = state.machine.options;
+    if (seed === undefined) return;
+    const waveSize = Math.max(1, Math.floor(this.blockCapacity() / volume(state.cluster)));
+    this.shuffledClusters = shuffledInWaves(this.clusterCount, waveSize, seed);
+    state.heap.set(state.worker, Worker.hasSeed, 1);
+    state.heap.set(state.worker, Worker.random, mix(seed, 0));
   }
 
   /**
@@ -124,7 +132,8 @@ export class Grid implements HostCalls {
     // A block that has just finished may be what the others were waiting for.
     if (residents.length === 0 || (!someFinished && this.hasRoom())) {
       const cluster = this.spare.pop() ?? new Cluster(state);
-      cluster.start(this.clustersStarted++);
+      cluster.start(this.shuffledClusters?.next().value ?? this.clustersStarted);
+      this.clustersStarted++;
       residents.push(...cluster.blocks);
       if (residents.length === 1) this.engines.offer(residents[0], this.clusterCount - this.clustersStarted);
       return;
@@ -141,13 +150,17 @@ export class Grid implements HostCalls {
   /** Whether the device model would hold another cluster beside the resident ones. */
   private hasRoom(): boolean {
     if (this.clustersStarted === this.clusterCount) return false;
-    const { program, request, cluster } = this.state;
+    return this.residents.length + volume(this.state.cluster) <= this.blockCapacity();
+  }
+
+  private blockCapacity(): number {
+    const { program, request } = this.state;
     const { model, shared } = program.kernel;
     const { blocksPerMultiprocessor } = computeOccupancy(model, {
       threadsPerBlock: volume(request.block),
       registersPerThread: 1,
       sharedBytes: shared.packedBytes + request.sharedBytes,
     });
-    return this.residents.length + volume(cluster) <= blocksPerMultiprocessor * model.multiprocessorCount;
+    return blocksPerMultiprocessor * model.multiprocessorCount;
   }
 }

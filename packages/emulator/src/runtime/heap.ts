@@ -62,6 +62,7 @@ export class SpanAllocator {
 export class Heap {
   bytes: Uint8Array;
   words: Uint32Array;
+  onFree?: (span: Span) => void;
   private readonly spans = new SpanAllocator(HEAP_START, HEAP_END);
 
   constructor(readonly memory = new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MAX_PAGES })) {
@@ -84,6 +85,7 @@ export class Heap {
   }
 
   free(span: Span): void {
+    this.onFree?.(span);
     this.spans.give(span);
   }
 

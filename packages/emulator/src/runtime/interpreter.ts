@@ -16,6 +16,12 @@ export interface Interpreter {
   locate(space: Space, address: bigint, size: number, lane: number): number;
   widen(address: number, space: Space): bigint;
   staticBytes(): number;
+
+  // Only in the observed build.
+  attachMarks(marks: number): void;
+  markMemory(start: number, byteLength: number, mark: number): void;
+  copyMarks(to: number, from: number, byteLength: number): void;
+  mbarrierAgent(operation: number, lane: number): number;
 }
 
 /** The imports of assembly/host.ts. */
@@ -47,7 +53,12 @@ export function moduleOf(variant: Variant): WebAssembly.Module {
   return module;
 }
 
-export function instantiate(variant: Variant, memory: WebAssembly.Memory, host: HostCalls): Interpreter {
-  const instance = new WebAssembly.Instance(moduleOf(variant), { env: { memory }, host: { ...host } });
+export function instantiate(
+  variant: Variant,
+  memory: WebAssembly.Memory,
+  host: HostCalls,
+  checker: WebAssembly.ModuleImports,
+): Interpreter {
+  const instance = new WebAssembly.Instance(moduleOf(variant), { env: { memory }, host: { ...host }, checker });
   return instance.exports as unknown as Interpreter;
 }

@@ -60,6 +60,7 @@ export class EmulatedLaunch implements BackendLaunch, Work {
 
   private advanceGrid(grid: Grid, fuel: number): boolean {
     let fault: unknown;
+    for (const observer of this.observers) observer.resume?.();
     try {
       if (!grid.advance(fuel)) return false;
     } catch (error) {
@@ -74,7 +75,7 @@ export class EmulatedLaunch implements BackendLaunch, Work {
   private start(): Grid {
     this.state = new LaunchState(this.machine, this.program, this.request);
     this.state.create();
-    for (const observer of this.observers) observer.start(this.state);
+    for (const observer of this.observers) observer.start(this.state, this.diagnostics);
     return new Grid(this.state);
   }
 }

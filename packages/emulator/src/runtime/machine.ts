@@ -1,4 +1,5 @@
 import type { EmulatorOptions } from "@ptxkit/backend";
+import { ContextChecks, checkerCalls } from "../checks/context-checks.ts";
 import { DeviceHeap } from "../system/device-heap.ts";
 import { Allocations } from "./allocations.ts";
 import { Heap } from "./heap.ts";
@@ -11,6 +12,8 @@ export class Machine {
   readonly allocations = new Allocations(this.heap);
   /** The launch that is running, which answers the interpreter's calls. */
   host: HostCalls | undefined;
+  /** Present when any check is on. */
+  readonly checks: ContextChecks | undefined;
   launchCount = 0;
   /** Where `%clock` and `%globaltimer` stand. Only kernels that read them move them on. */
   clock = 0;
@@ -22,7 +25,9 @@ export class Machine {
     readonly options: EmulatorOptions,
     /** For tests of the build that this processor would not choose. */
     private readonly plainVariant?: Variant,
-  ) {}
+  ) {
+    this.checks = options.checks?.length ? new ContextChecks(this) : undefined;
+  }
 
   get deviceHeap(): DeviceHeap {
     this.mallocHeap ??= new DeviceHeap(this.heap, this.allocations);
@@ -36,7 +41,8 @@ export class Machine {
 
   interpreter(observed: boolean): Interpreter {
     const variant = observed ? "observed" : this.variant;
-    const interpreter = this.interpreters.get(variant) ?? instantiate(variant, this.heap.memory, this.hostCalls());
+    const interpreter =
+      this.interpreters.get(variant) ?? instantiate(variant, this.heap.memory, this.hostCalls(), checkerCalls(this));
     this.interpreters.set(variant, interpreter);
     return interpreter;
   }

@@ -1,3 +1,4 @@
+import type { Diagnostic } from "@ptxkit/parser";
 import type { LaunchState } from "./launch-state.ts";
 
 /**
@@ -6,7 +7,9 @@ import type { LaunchState } from "./launch-state.ts";
  */
 export interface Observer {
   /** The launch's records are written, and no block has started. What `state.allocate` gives ends with the launch. */
-  start(state: LaunchState): void;
+  start(state: LaunchState, diagnostics: Diagnostic[]): void;
+  /** The launch is about to run a slice. Others may have run since its last. */
+  resume?(): void;
   /** Every block has finished, or the launch has ended in `fault`. Its memory is still there. May throw instead. */
   finish?(state: LaunchState, fault?: unknown): void;
 }

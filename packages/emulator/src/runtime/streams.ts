@@ -11,13 +11,24 @@ export interface Work {
 }
 
 /** A place in a stream's order, with the work to do there, or another place to wait for. */
-interface Task {
+export interface Task {
   readonly stream: Stream;
   readonly work?: Work;
   readonly after?: Task;
   next?: Task;
   /** Absent until it is done. */
   doneAtMs?: number;
+}
+
+/** Hears of all that orders tasks. */
+export interface QueueWatcher {
+  queued(task: Task): void;
+  /** The task is about to do some of its work; undefined once it has. */
+  runs(task: Task | undefined): void;
+  /** The host has seen a task finished, or all of a stream's. `isIdle` if no task at all is left. */
+  waitedFor(what: Task | Stream, isIdle: boolean): void;
+  /** The host waits for all tasks so far, and has done so when it calls the result. */
+  waitsForAll(): () => void;
 }
 
 /** Short enough to keep an event loop turning, and to let V8 swap in optimised code. */
@@ -47,12 +58,15 @@ export class Queue {
   private readonly waiters = new Map<() => void, Task>();
   private turnScheduled = false;
 
+  constructor(private readonly watcher?: QueueWatcher) {}
+
   add(stream: Stream, what: Pick<Task, "work" | "after">): Task {
     const task: Task = { stream, ...what };
     if (stream.last) stream.last.next = task;
     stream.first ??= task;
     stream.last = task;
     this.pending.add(task);
+    this.watcher?.queued(task);
     return task;
   }
 
@@ -67,15 +81,18 @@ export class Queue {
     for (const task of this.pending) {
       if (typeof task !== "function") this.finish(task);
     }
+    this.watcher?.waitsForAll()();
     for (const stream of this.failed) {
       if (stream.promises === 0) this.throwFaultOf(stream);
     }
   }
 
   async drainAsync(): Promise<void> {
+    const haveWaited = this.watcher?.waitsForAll();
     for (const task of [...this.pending]) {
       if (typeof task !== "function") await this.finishAsync(task);
     }
+    haveWaited?.();
     for (const stream of this.failed) {
       if (stream.promises === 0) this.throwFaultOf(stream);
     }
@@ -100,6 +117,10 @@ export class Queue {
     return false;
   }
 
+  noteWait(what: Task | Stream): void {
+    this.watcher?.waitedFor(what, this.pending.size === 0);
+  }
+
   throwFaultOf(stream: Stream): void {
     if (!this.failed.delete(stream)) return;
     const { fault } = stream;
@@ -119,6 +140,7 @@ export class Queue {
     let task = goal.stream.first as Task;
     while (task.after && task.after.doneAtMs === undefined) task = task.after.stream.first as Task;
     const { stream } = task;
+    this.watcher?.runs(task);
     try {
       if (!task.work || task.work.advance(SLICE_FUEL)) this.complete(task);
     } catch (fault) {
@@ -127,6 +149,7 @@ export class Queue {
       this.failed.add(stream);
       while (stream.first) this.complete(stream.first);
     }
+    this.watcher?.runs(undefined);
   }
 
   private complete(task: Task): void {
@@ -188,24 +211,32 @@ export class Stream implements BackendStream {
 
   poll(task: Task | undefined): boolean {
     const finished = this.queue.poll(task);
-    if (finished) this.queue.throwFaultOf(this);
+    if (finished) this.endWait(task);
     return finished;
   }
 
   finish(task: Task | undefined): void {
     this.queue.finish(task);
-    this.queue.throwFaultOf(this);
+    this.endWait(task);
   }
 
   async finishAsync(task: Task | undefined): Promise<void> {
+    // A stream with nothing left has finished now, whatever it is given before the promise settles.
+    if (!task) this.queue.noteWait(this);
     this.promises++;
     await this.queue.finishAsync(task);
     this.promises--;
+    if (task) this.queue.noteWait(task);
     this.queue.throwFaultOf(this);
   }
 
   /** Its work stays queued. */
   dispose(): void {}
+
+  private endWait(task: Task | undefined): void {
+    this.queue.noteWait(task ?? this);
+    this.queue.throwFaultOf(this);
+  }
 }
 
 export class Event implements BackendEvent {

@@ -5,6 +5,7 @@ import { type Heap, type Span, SpanAllocator } from "../runtime/heap.ts";
 
 /** The driver's default for `CU_LIMIT_MALLOC_HEAP_SIZE`. */
 export const DEVICE_HEAP_BYTES = 8 * 1024 * 1024;
+export const MALLOC_LABEL = "a block from malloc";
 const ALIGNMENT = 16;
 
 /** What `malloc` hands out in a kernel. Each block is an allocation of its own, and lasts across launches. */
@@ -24,7 +25,7 @@ export class DeviceHeap {
   allocate(byteLength: number): TaggedAllocation | undefined {
     const span = this.spans.take(alignUp(byteLength, ALIGNMENT) + ALIGNMENT, ALIGNMENT);
     if (!span) return undefined;
-    const allocation = this.allocations.adopt(span.start, byteLength, AllocationKind.global, "a block from malloc");
+    const allocation = this.allocations.adopt(span.start, byteLength, AllocationKind.global, MALLOC_LABEL);
     this.heap.bytes.fill(FRESH_BYTE, span.start, span.start + byteLength);
     this.blocks.set(span.start, { allocation, span });
     return allocation;

@@ -35,8 +35,11 @@ export class ContextChecks {
     heap.bytes.fill(MARK_UNDEFINED, undefinedPage, undefinedPage + SHADOW_PAGE_BYTES);
     heap.set(this.marks, Marks.undefinedPage, undefinedPage);
     interpreter.attachMarks(this.marks);
-    // Whoever takes the memory next finds it unmarked.
-    heap.onFree = ({ start, byteLength }) => interpreter.markMemory(start, byteLength, MARK_DEFINED);
+    heap.watcher = {
+      // Whoever takes the memory next finds it unmarked.
+      freed: ({ start, byteLength }) => interpreter.markMemory(start, byteLength, MARK_DEFINED),
+      moved: interpreter.copyMarks,
+    };
     return interpreter;
   }
 
@@ -48,13 +51,9 @@ export class ContextChecks {
     const { to, from, byteLength } = transfer;
     if (this.followsMemory && to !== undefined) {
       if (from === undefined) this.attachMarks().markMemory(to, byteLength, MARK_DEFINED);
-      else this.copyMarks(to, from, byteLength);
+      else this.attachMarks().copyMarks(to, from, byteLength);
     }
     this.streams?.noteTransfer(transfer);
-  }
-
-  copyMarks(to: number, from: number, byteLength: number): void {
-    this.attachMarks().copyMarks(to, from, byteLength);
   }
 
   takeMarkPage(): number {

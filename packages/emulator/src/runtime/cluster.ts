@@ -61,7 +61,7 @@ export class Cluster {
     const from = heap.get(field, 0);
     for (let row = 0; row < rows; row++) {
       heap.bytes.copyWithin(span.start + row * newRowBytes, from + row * rowBytes, from + (row + 1) * rowBytes);
-      this.state.machine.checks?.copyMarks(span.start + row * newRowBytes, from + row * rowBytes, rowBytes);
+      heap.watcher?.moved(span.start + row * newRowBytes, from + row * rowBytes, rowBytes);
     }
     heap.set(field, 0, span.start);
     const old = this.grown.get(field);

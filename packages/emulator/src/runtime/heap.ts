@@ -16,6 +16,12 @@ export interface Span {
   readonly byteLength: number;
 }
 
+/** Keeps something of its own for each byte of a heap. */
+export interface HeapWatcher {
+  freed(span: Span): void;
+  moved(to: number, from: number, byteLength: number): void;
+}
+
 /** First fit over the holes, in address order. Freeing what was taken restores the state exactly. */
 export class SpanAllocator {
   /** The start and end of each hole. */
@@ -62,7 +68,7 @@ export class SpanAllocator {
 export class Heap {
   bytes: Uint8Array;
   words: Uint32Array;
-  onFree?: (span: Span) => void;
+  watcher?: HeapWatcher;
   private readonly spans = new SpanAllocator(HEAP_START, HEAP_END);
 
   constructor(readonly memory = new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MAX_PAGES })) {
@@ -85,7 +91,7 @@ export class Heap {
   }
 
   free(span: Span): void {
-    this.onFree?.(span);
+    this.watcher?.freed(span);
     this.spans.give(span);
   }
 

@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bundleCommand, bundleForBrowser, bundleForNode } from "./bundle.ts";
+import { bundlePlayground } from "./bundle-playground.ts";
 import { writeDeclarations } from "./declarations.ts";
 import { LIBRARY_ENTRIES } from "./entries.ts";
 import { DIST, filesUnder, ROOT, runNode, WITH_TSX } from "./workspace.ts";
@@ -40,6 +41,7 @@ async function buildPackage(hash: string): Promise<void> {
     bundleForNode(LIBRARY_ENTRIES),
     bundleCommand(hash),
     bundleForBrowser(LIBRARY_ENTRIES),
+    bundlePlayground(),
     writeSchema(),
   ]);
   writeDeclarations(LIBRARY_ENTRIES);

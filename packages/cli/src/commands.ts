@@ -32,6 +32,7 @@ export const COMMANDS: readonly CommandEntry[] = [
     summary: "count divergence, transactions and bank conflicts",
     load: () => import("./commands/profile.ts"),
   },
+  { name: "playground", summary: "learn PTX in the browser", load: () => import("./commands/playground.ts") },
   { name: "devices", summary: "list the GPUs and their limits", load: () => import("./commands/devices.ts") },
   { name: "serve-cases", load: () => import("./commands/serve-cases.ts") },
 ];

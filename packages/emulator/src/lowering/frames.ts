@@ -3,25 +3,29 @@
 import { alignUp } from "@ptxkit/backend";
 import type { Variable } from "@ptxkit/parser";
 import { LINK_WORDS } from "../abi/index.ts";
-import { constant, type Operation } from "../ir/ir.ts";
+import { constant, type Operation, type Value } from "../ir/ir.ts";
 import { control } from "../primitives/control.ts";
 import { stack } from "../primitives/memory.ts";
 import { Emitter } from "./emitter.ts";
 import type { FunctionScope } from "./function-scope.ts";
-import { addressedParameters, passedWords, readWhole, writeWhole } from "./parameters.ts";
+import { addressedParameters, isUnsized, passedWords, readWhole, writeWhole } from "./parameters.ts";
 
 const LARGEST_SIZE = 0xffff_ffff;
 
 function allocateOnStack(emitter: Emitter, variable: Variable): void {
   // Parameters are copied a word at a time.
   const unit = variable.space === "param" ? 4 : 1;
-  const [address] = emitter.perform(stack.stackAllocate, {
+  const address = emitter.perform(stack.stackAllocate, {
     results: 1,
     sources: [constant(Math.min(alignUp(variable.byteSize, unit), LARGEST_SIZE))],
     immediates: [Math.max(variable.alignment, unit)],
   });
+  keepAddress(emitter, variable, address);
+}
+
+function keepAddress(emitter: Emitter, variable: Variable, address: Value): void {
   const word = emitter.scope.variable();
-  emitter.assign([word], [address]);
+  emitter.assign([word], address);
   emitter.scope.stackAddresses.set(variable, word);
 }
 
@@ -46,7 +50,11 @@ export function lowerPrologue(scope: FunctionScope): Operation[] {
 
   // The addresses on the stack are set only once the first emitter has finished.
   const copier = new Emitter(scope);
-  for (const parameter of parameters) writeWhole(copier, parameter, received.splice(0, passedWords(parameter)));
+  for (const parameter of parameters) {
+    const words = received.splice(0, passedWords(parameter));
+    if (parameter.kind === "variable" && isUnsized(parameter)) keepAddress(copier, parameter, words);
+    else writeWhole(copier, parameter, words);
+  }
   return [...emitter.finish(), ...copier.finish()];
 }
 

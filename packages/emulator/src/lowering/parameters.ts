@@ -2,24 +2,46 @@
 // unless their address is taken, which puts them on the stack.
 
 import { layoutSize } from "@ptxkit/backend";
-import { type CheckedFunction, type Operand, type Parameter, PTX_TYPES, type Variable } from "@ptxkit/parser";
+import {
+  type CheckedFunction,
+  type Instruction,
+  type Operand,
+  type Parameter,
+  PTX_TYPES,
+  type Variable,
+} from "@ptxkit/parser";
 import { Launch } from "../abi/index.ts";
 import { launchWord, type Value, type Word, wordCount, ZERO } from "../ir/ir.ts";
 import { load, localAddress, store } from "./accesses.ts";
 import type { Emitter } from "./emitter.ts";
 import type { Lowerer } from "./lowerer.ts";
-import { extractField, insertField } from "./packing.ts";
+import { elementsOf, extractField, insertField } from "./packing.ts";
+
+/** A last parameter such as `.param .b8 rest[]`. It stays on the caller's stack, and the call passes its address. */
+export function isUnsized(parameter: Parameter | undefined): boolean {
+  return parameter?.kind === "variable" && parameter.byteSize === 0;
+}
+
+/** What a direct call passes for an unsized parameter. */
+function unsizedArgument({ opcode, operands: [, callee, given] }: Instruction): Operand | undefined {
+  if (opcode !== "call" || callee.kind !== "symbol" || callee.symbol.kind !== "function") return undefined;
+  const { parameters } = callee.symbol;
+  return isUnsized(parameters.at(-1)) ? elementsOf(given)[parameters.length - 1] : undefined;
+}
 
 /** The `.param` variables of a function that need an address. */
 export function addressedParameters({ isEntry, parameters, body }: CheckedFunction): Variable[] {
   const addressed = new Set<Variable>();
-  for (const { operands } of body?.instructions ?? []) {
-    for (const operand of operands) {
+  for (const instruction of body?.instructions ?? []) {
+    const unsized = unsizedArgument(instruction);
+    for (const operand of unsized ? [unsized] : instruction.operands) {
       if (operand.kind === "symbol" && operand.symbol.kind === "variable") addressed.add(operand.symbol);
       if (operand.kind === "address" && operand.index && operand.base?.kind === "variable") addressed.add(operand.base);
     }
   }
-  return [...addressed].filter((variable) => variable.space === "param" && !(isEntry && parameters.includes(variable)));
+  return [...addressed].filter(
+    (variable) => variable.space === "param" && !isUnsized(variable) && !(isEntry && parameters.includes(variable)),
+  );
 }
 
 /** The variable and offset of an operand that names a parameter which is held in words. */
@@ -88,7 +110,7 @@ function copyBytes(emitter: Emitter, to: Word[], toOffset: number, from: Value, 
 
 /** How many words a call passes for a parameter or result. */
 export function passedWords(parameter: Parameter): number {
-  if (parameter.kind === "variable") return wordCount(8 * parameter.byteSize);
+  if (parameter.kind === "variable") return Math.max(1, wordCount(8 * parameter.byteSize));
   return parameter.vectorLength * wordCount(PTX_TYPES[parameter.type].bits);
 }
 

@@ -7,10 +7,11 @@ import { system } from "../../primitives/asynchrony.ts";
 import { control } from "../../primitives/control.ts";
 import { integer } from "../../primitives/integer.ts";
 import { stack } from "../../primitives/memory.ts";
+import { symbolAddress } from "../addresses.ts";
 import { lowerReturn } from "../frames.ts";
 import type { Lowerer, Lowering, Lowerings } from "../lowerer.ts";
 import { elementsOf } from "../packing.ts";
-import { passedWords, readWhole, writeWhole } from "../parameters.ts";
+import { isUnsized, passedWords, readWhole, writeWhole } from "../parameters.ts";
 
 /** One operation holds a call's words, and counts its operands in 16 bits. */
 const MAX_PASSED_WORDS = 0xf000;
@@ -50,6 +51,12 @@ function readArgument(lower: Lowerer, argument: Operand): Value {
   return parameter ? readWhole(lower, parameter) : lower.read(argument);
 }
 
+function readArgumentFor(lower: Lowerer, parameter: Parameter, argument: Operand | undefined): Value {
+  if (!isUnsized(parameter)) return fit(argument ? readArgument(lower, argument) : [], passedWords(parameter));
+  // The argument for an unsized parameter may be left out.
+  return argument?.kind === "symbol" ? symbolAddress(lower, argument.symbol, 0).slice(0, 1) : [ZERO];
+}
+
 function writeResult(lower: Lowerer, result: Operand, value: Value): void {
   const parameter = parameterOf(result);
   if (parameter) writeWhole(lower, parameter, fit(value, wordsIn(result)));
@@ -78,12 +85,10 @@ const call: Lowering = (lower) => {
     lower.unsupported(`a call that passes more than ${4 * MAX_PASSED_WORDS} bytes`);
   }
 
-  const sources = elementsOf(parameters).flatMap((argument, index) => {
-    const value = readArgument(lower, argument);
-    if (!callee) return value;
-    const count = passedWords(callee.parameters[index]);
-    return count === 0 && value.length > 0 ? lower.unsupported("an unsized array parameter") : fit(value, count);
-  });
+  const given = elementsOf(parameters);
+  const sources = callee
+    ? callee.parameters.flatMap((parameter, index) => readArgumentFor(lower, parameter, given[index]))
+    : given.flatMap((argument) => readArgument(lower, argument));
   if (callee) lower.perform(control.call, { sources, callee });
   else lower.perform(control.callIndirect, { sources: [lower.readBits(target)[0], ...sources] });
 

@@ -2,6 +2,7 @@
 
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { compareWithUnchecked } from "./checks.ts";
 import { loadJobs } from "./jobs.ts";
 import { compareWithC } from "./kernels.ts";
 import { timing } from "./timing.ts";
@@ -21,6 +22,7 @@ const jobs = loadJobs(values.filter);
 
 const SECTIONS = new Map<string, () => void | Promise<void>>([
   ["kernels", () => compareWithC(jobs, values.engine)],
+  ["checks", () => compareWithUnchecked(jobs)],
   // A new section goes here.
 ]);
 

@@ -19,7 +19,7 @@ import {
   WARP_SIZE,
   WINDOW_START,
 } from "../../generated/abi";
-import { destination, immediate } from "../operands";
+import { destination, immediate, source } from "../operands";
 import { CHUNK_BYTES, laneOf } from "../planes";
 import { worker } from "../worker";
 import { reportOverrun } from "./checker";
@@ -171,11 +171,10 @@ function storeLane(operation: Operation, lane: u32, space: Space, flat: u32, siz
 }
 
 function updateLane(operation: Operation, lane: u32, space: Space, flat: u32, size: u32): void {
-  const isExchange =
-    operation.opcode === Opcode.updateMemory &&
-    immediate(operation, UpdateMemoryImmediate.reduction) === Reduction.exchange;
+  const isAtom = operation.opcode === Opcode.updateMemory;
+  const reduction: Reduction = isAtom ? immediate(operation, UpdateMemoryImmediate.reduction) : Reduction.add;
   loadLane(operation, lane, space, flat, size);
-  if (isExchange) {
+  if (reduction === Reduction.exchange) {
     storeLane(operation, lane, space, flat, size);
     return;
   }
@@ -183,7 +182,14 @@ function updateLane(operation: Operation, lane: u32, space: Space, flat: u32, si
     ? originIn(operation, lane, space, flat)
     : firstOrigin(operation, addressSources(operation), lane);
   for (let at: u32 = 0; at < size && origin !== 0; at += 4) {
-    storeBits(operation, lane, space, flat + at, min<u32>(size, 4), bitsIn(size), origin);
+    let bits = bitsIn(size);
+    if (reduction === Reduction.and || reduction === Reduction.or) {
+      const index = addressSources(operation) + at / 4;
+      const operandBits = bitsOf(sourceSlot(operation, index), lane);
+      const letsThrough = laneOf(source(operation, index), lane) ^ (reduction === Reduction.or ? bits : 0);
+      bits = operandBits | (marksAt(flat + at, 4) & letsThrough);
+    }
+    storeBits(operation, lane, space, flat + at, min<u32>(size, 4), bits, origin);
   }
 }
 

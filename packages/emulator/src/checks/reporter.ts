@@ -16,7 +16,7 @@ import type { LaunchState } from "../runtime/launch-state.ts";
 import type { Finding, Findings, Report } from "./findings.ts";
 import { overrunReport, raceReport, splitBarrierReport, undefinedReport, wrongMaskReport } from "./messages.ts";
 import { DecodedOperation } from "./operations.ts";
-import { describeByte, localAddress, placeInWarp, runningPlace } from "./whereabouts.ts";
+import { describeByte, isReserved, localAddress, placeInWarp, runningPlace } from "./whereabouts.ts";
 
 /** The finding of a pair of operations, and the last lane's run of the operation that it counted. */
 interface Tally {
@@ -62,6 +62,7 @@ export class Reporter {
     access: Access,
   ): void {
     const { state } = this;
+    if (isReserved(state, space, flat)) return;
     const what = state.heap.get(cell, Cell.what);
     const earlierPc = pcOfCell(what);
     for (const pc of [earlierPc, operation - this.code]) {

@@ -13,6 +13,7 @@ import {
   WINDOW_START,
   Worker,
 } from "../abi/index.ts";
+import { RESERVED_SHARED } from "../lowering/windows.ts";
 import type { Site } from "../program/encode.ts";
 import { describeAddress } from "../reports/addresses.ts";
 import { type Place, placeOf } from "../reports/places.ts";
@@ -48,6 +49,14 @@ function sharedAddress({ heap, worker, blockLayout }: LaunchState, flat: number)
   const distance = Math.floor(offset / blockLayout.stride);
   const rank = distance === 0 ? 0 : heap.get(block, Block.clusterRank) + distance + 1;
   return rank * 2 ** CLUSTER_RANK_SHIFT + WINDOW_START + offset - distance * blockLayout.stride;
+}
+
+/** Cooperative groups keep their own state there, by rules that the hardware honours and PTX does not state. */
+export function isReserved(state: LaunchState, space: Space, flat: number): boolean {
+  const start = state.program.kernel.shared.addresses.get(RESERVED_SHARED);
+  if (space !== Space.shared || start === undefined) return false;
+  const offset = sharedAddress(state, flat) - start;
+  return offset >= 0 && offset < RESERVED_SHARED.byteSize;
 }
 
 /** `where` is a flat address, or in local memory the thread's own address. */

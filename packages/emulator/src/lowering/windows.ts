@@ -27,7 +27,7 @@ const DYNAMIC_ALIGNMENT = 16;
 export const RESERVED_SHARED_BYTES = 1024;
 
 /** What the system keeps for libraries such as cooperative groups, which find it through `%reserved_smem_offset_*`. */
-const RESERVED_SHARED: Variable = {
+export const RESERVED_SHARED: Variable = {
   kind: "variable",
   name: "(reserved by the system)",
   space: "shared",

@@ -1,5 +1,6 @@
-// Builds the interpreter into generated/. While editing, `--only VARIANT` leaves the other builds as they are, and
-// `--cache FOLDER` keeps every binary by the hash of its sources, for going back and forth between branches.
+// Builds the interpreter, and the program of a worker thread, into generated/. While editing, `--only VARIANT` leaves
+// the other builds as they are, and `--cache FOLDER` keeps every binary by the hash of its sources, for going back and
+// forth between branches.
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -7,6 +8,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { MAX_PAGES } from "../src/runtime/heap.ts";
+import { bundleWorker } from "./bundle-worker.ts";
 import { generateAbi } from "./generate-abi.ts";
 import { generateApproximations } from "./generate-approximations.ts";
 import { generateDispatch, generateExports } from "./generate-dispatch.ts";
@@ -91,3 +93,4 @@ for (const [name, argv] of Object.entries(VARIANTS)) {
   const skipped = only !== undefined && only !== name && existsSync(join(GENERATED, `${name}.ts`));
   if (!skipped) await buildVariant(name, [...argv, ...COMMON_ARGUMENTS]);
 }
+writeFileSync(join(GENERATED, "worker.ts"), await bundleWorker());

@@ -5,6 +5,7 @@ import { Status, Worker } from "../abi/index.ts";
 import type { ResidentBlock } from "../runtime/cluster.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import type { Test } from "./compilation.ts";
+import type { CompiledKernel } from "./compile.ts";
 import { KernelCache } from "./kernel-cache.ts";
 import { CompiledRunner, type Slice } from "./runner.ts";
 
@@ -18,6 +19,8 @@ export interface EngineReport {
   readonly engine: "interpreter" | "compiled";
   readonly engineReason?: string;
 }
+
+export type StepCounts = Record<"interpreted" | "compiled" | "handedOver", number>;
 
 function reasonToInterpret({ program, cluster }: LaunchState): string | undefined {
   if (program.observed) return "checks, a seed, profiling and stepping need the interpreter";
@@ -35,7 +38,7 @@ export class EngineChoice {
   private hasGivenUp = false;
 
   private blocks = 0;
-  private readonly steps = { interpreted: 0, compiled: 0, handedOver: 0 };
+  private readonly steps: StepCounts = { interpreted: 0, compiled: 0, handedOver: 0 };
   private handOvers = 0;
   private readonly failures = new Map<Test, number>();
 
@@ -60,19 +63,32 @@ export class EngineChoice {
     };
   }
 
-  /** Offers compiled code a block that has just been started, and has the grid to itself. */
-  offer(block: ResidentBlock, blocksLeft: number): void {
+  /** The code for the next blocks, which is compiled now if that many will repay it. */
+  kernelFor(blocksAhead: number): CompiledKernel | undefined {
     const { cache, state } = this;
-    if (!cache || cache.refusal || this.hasGivenUp) return;
+    if (!cache || cache.refusal || this.hasGivenUp) return undefined;
     if (!this.runner) {
-      const stepsAhead = (this.stepsPerBlock() ?? 0) * (blocksLeft + 1);
+      const stepsAhead = (this.stepsPerBlock() ?? 0) * blocksAhead;
       const isWanted = state.machine.options.engine === "compiled" || cache.isWorthCompiling(stepsAhead);
       const kernel = cache.find(state) ?? (isWanted ? cache.compile(state) : undefined);
       this.runner = kernel && new CompiledRunner(state, kernel);
     }
+    return this.runner?.kernel;
+  }
+
+  /** Offers compiled code a block that has just been started, and has the grid to itself. */
+  offer(block: ResidentBlock, blocksLeft: number): void {
+    const runner = this.kernelFor(blocksLeft + 1) && this.runner;
     this.blocks++;
-    this.runner?.adopt(block.address);
-    this.held = this.runner && block;
+    runner?.adopt(block.address);
+    this.held = runner && block;
+  }
+
+  /** Counts what another thread has run. */
+  addWork(blocks: number, steps: StepCounts): void {
+    this.blocks += blocks;
+    for (const kind of ["interpreted", "compiled", "handedOver"] as const) this.steps[kind] += steps[kind];
+    if (this.cache) this.cache.interpretedSteps += steps.interpreted;
   }
 
   /** Runs a block on the worker's fuel. Compiled code may go on to `blocksLeft` more, in the same memory. */

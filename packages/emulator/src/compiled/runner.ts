@@ -15,7 +15,7 @@ import {
 } from "../abi/index.ts";
 import type { Span } from "../runtime/heap.ts";
 import type { Interpreter } from "../runtime/interpreter.ts";
-import type { LaunchState } from "../runtime/launch-state.ts";
+import type { ThreadState } from "../runtime/thread-state.ts";
 import type { Test } from "./compilation.ts";
 import type { CompiledKernel } from "./compile.ts";
 import { handOver } from "./hand-over.ts";
@@ -48,7 +48,7 @@ export class CompiledRunner {
   private readonly runKernel: Run;
 
   constructor(
-    private readonly state: LaunchState,
+    private readonly state: ThreadState,
     readonly kernel: CompiledKernel,
   ) {
     const { heap, warpCount, program } = state;

@@ -83,7 +83,7 @@ function describeWait({ place, doing, threads }: Wait): string {
 }
 
 /** A GPU would hang until its watchdog, if it has one, ended the launch with this code. */
-export function deadlockError(state: LaunchState, blocks: readonly ResidentBlock[]): CudaException {
+export function deadlockError(state: LaunchState, blocks: readonly Pick<ResidentBlock, "address">[]): CudaException {
   const waits = blocks.slice(0, LISTED_WAITS).flatMap(({ address }) => waitsOf(state, address));
   const listed = waits.slice(0, LISTED_WAITS).map(describeWait);
   if (waits.length > listed.length || blocks.length > LISTED_WAITS) listed.push("and more");

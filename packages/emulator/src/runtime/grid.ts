@@ -25,14 +25,16 @@ export class Grid implements HostCalls {
   /** Whether the last slice ended just before an instruction, rather than between blocks. */
   isPaused = false;
   readonly engines: EngineChoice;
-  private readonly clusterCount: number;
-  private readonly maxSteps: number;
+  readonly clusterCount: number;
+  readonly maxSteps: number;
   private readonly readsClock: boolean;
   readonly residents: ResidentBlock[] = [];
   private readonly spare: Cluster[] = [];
   private readonly stalls: StallDetector;
   private readonly shuffledClusters?: Generator<number, void>;
-  private clustersStarted = 0;
+  /** The index of the next cluster to start, and of the first that is not this thread's to run. */
+  nextCluster = 0;
+  private endCluster: number;
   /** The index in `residents` of the block that runs next. */
   private turn = 0;
   private someFinished = false;
@@ -41,6 +43,7 @@ export class Grid implements HostCalls {
 
   constructor(readonly state: LaunchState) {
     this.clusterCount = volume(state.clusterGrid);
+    this.endCluster = this.clusterCount;
     this.maxSteps = state.machine.options.maxSteps ?? DEFAULT_MAX_STEPS;
     this.readsClock = state.program.primitives.has(special.readClock);
     this.engines = new EngineChoice(state, this.maxSteps);
@@ -75,9 +78,15 @@ export class Grid implements HostCalls {
       if (status === Status.paused && state.heap.get(state.worker, Worker.pausedByObserver)) return false;
       if (status === Status.spinning) this.turn++;
       if (status === Status.finished) this.retire(block);
-      if (residents.length === 0 && this.clustersStarted === this.clusterCount) return true;
+      if (residents.length === 0 && this.nextCluster === this.endCluster) return true;
     }
     return false;
+  }
+
+  /** Leaves the other clusters that have not started to other threads. `advance` then ends with these. */
+  confine(first: number, end: number): void {
+    this.nextCluster = first;
+    this.endCluster = end;
   }
 
   growStack(bytes: number): boolean {
@@ -108,9 +117,9 @@ export class Grid implements HostCalls {
     const { heap, worker, machine } = this.state;
     heap.set(worker, Worker.fuel, fuel);
     if (this.readsClock) heap.setWide(worker, Worker.clockAtPause, BigInt(machine.clock + fuel));
-    const { status, blocksStarted, lastBlockSteps } = this.engines.run(block, this.clusterCount - this.clustersStarted);
+    const { status, blocksStarted, lastBlockSteps } = this.engines.run(block, this.endCluster - this.nextCluster);
     const left = heap.get(worker, Worker.fuel) | 0;
-    this.clustersStarted += blocksStarted;
+    this.nextCluster += blocksStarted;
     this.blocksDone += blocksStarted;
     block.steps = (blocksStarted > 0 ? 0 : block.steps) + lastBlockSteps;
     this.steps += fuel - left;
@@ -132,24 +141,24 @@ export class Grid implements HostCalls {
     // A block that has just finished may be what the others were waiting for.
     if (residents.length === 0 || (!someFinished && this.hasRoom())) {
       const cluster = this.spare.pop() ?? new Cluster(state);
-      cluster.start(this.shuffledClusters?.next().value ?? this.clustersStarted);
-      this.clustersStarted++;
+      cluster.start(this.shuffledClusters?.next().value ?? this.nextCluster);
+      this.nextCluster++;
       residents.push(...cluster.blocks);
-      if (residents.length === 1) this.engines.offer(residents[0], this.clusterCount - this.clustersStarted);
+      if (residents.length === 1) this.engines.offer(residents[0], this.endCluster - this.nextCluster);
       return;
     }
 
     this.turn = 0;
     // A kernel that reads the clock may be waiting for it.
     if (this.readsClock) return;
-    const progress = state.heap.get(state.worker, Worker.memoryChanges) + this.blocksDone + this.clustersStarted;
+    const progress = state.heap.get(state.worker, Worker.memoryChanges) + this.blocksDone + this.nextCluster;
     const spans = () => [...new Set(residents.map(({ cluster }) => cluster))].flatMap((cluster) => cluster.spans);
     if (this.stalls.hasStalled(progress, spans)) throw deadlockError(state, residents);
   }
 
   /** Whether the device model would hold another cluster beside the resident ones. */
   private hasRoom(): boolean {
-    if (this.clustersStarted === this.clusterCount) return false;
+    if (this.nextCluster === this.endCluster) return false;
     return this.residents.length + volume(this.state.cluster) <= this.blockCapacity();
   }
 

@@ -64,6 +64,15 @@ export class SpanAllocator {
   }
 }
 
+export function createMemory(shared: boolean): WebAssembly.Memory {
+  return new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MAX_PAGES, shared });
+}
+
+/** A gap follows each span, so that a small overrun of a 32-bit pointer hits nothing. */
+export function paddedSize(byteLength: number): number {
+  return alignUp(byteLength, HEAP_ALIGNMENT) + HEAP_ALIGNMENT;
+}
+
 /** A context's Wasm memory and its allocator. Views go stale when it grows, so take them from here at each use. */
 export class Heap {
   bytes: Uint8Array;
@@ -71,15 +80,14 @@ export class Heap {
   watcher?: HeapWatcher;
   private readonly spans = new SpanAllocator(HEAP_START, HEAP_END);
 
-  constructor(readonly memory = new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MAX_PAGES })) {
+  constructor(readonly memory = createMemory(false)) {
     this.bytes = new Uint8Array(memory.buffer);
     this.words = new Uint32Array(memory.buffer);
   }
 
-  /** The contents are whatever was there. A gap follows, so that a small overrun of a 32-bit pointer hits nothing. */
+  /** The contents are whatever was there. */
   allocate(byteLength: number, alignment = HEAP_ALIGNMENT): Span {
-    const padded = alignUp(byteLength, HEAP_ALIGNMENT) + HEAP_ALIGNMENT;
-    const span = this.spans.take(padded, Math.max(alignment, HEAP_ALIGNMENT));
+    const span = this.spans.take(paddedSize(byteLength), Math.max(alignment, HEAP_ALIGNMENT));
     if (!span) throw outOfMemory(byteLength);
     try {
       this.growTo(span.start + span.byteLength);
@@ -118,7 +126,11 @@ export class Heap {
     if (end <= size) return;
     // Growing is slow and untouched pages are free, so ask for a good deal more than is needed.
     const wanted = Math.min(Math.max(end, 1.5 * size, 16 * PAGE_BYTES), HEAP_END);
-    this.memory.grow(Math.ceil((wanted - size) / PAGE_BYTES));
+    this.growBy(Math.ceil((wanted - size) / PAGE_BYTES));
+  }
+
+  protected growBy(pages: number): void {
+    this.memory.grow(pages);
     this.bytes = new Uint8Array(this.memory.buffer);
     this.words = new Uint32Array(this.memory.buffer);
   }

@@ -4,6 +4,7 @@ import { fused } from "../../generated/fused.ts";
 import { observed } from "../../generated/observed.ts";
 import { portable } from "../../generated/portable.ts";
 import type { Access, Space, Status } from "../abi/index.ts";
+import { withSharedMemory } from "../threads/shared-memory.ts";
 
 /** The exports of assembly/index.ts. */
 export interface Interpreter {
@@ -36,7 +37,7 @@ const BINARIES = { fused, portable, observed };
 
 export type Variant = keyof typeof BINARIES;
 
-const modules = new Map<Variant, WebAssembly.Module>();
+const modules = new Map<string, WebAssembly.Module>();
 
 export function decodeBase64(base64: string): Uint8Array<ArrayBuffer> {
   if (typeof Buffer === "function") return Buffer.from(base64, "base64");
@@ -47,18 +48,21 @@ export function binaryOf(variant: Variant): Uint8Array<ArrayBuffer> {
   return decodeBase64(BINARIES[variant]);
 }
 
-export function moduleOf(variant: Variant): WebAssembly.Module {
-  const module = modules.get(variant) ?? new WebAssembly.Module(binaryOf(variant));
-  modules.set(variant, module);
+export function moduleOf(variant: Variant, sharesMemory = false): WebAssembly.Module {
+  const key = `${variant} ${sharesMemory}`;
+  const binary = (): Uint8Array<ArrayBuffer> =>
+    sharesMemory ? withSharedMemory(binaryOf(variant)) : binaryOf(variant);
+  const module = modules.get(key) ?? new WebAssembly.Module(binary());
+  modules.set(key, module);
   return module;
 }
 
 export function instantiate(
-  variant: Variant,
+  module: WebAssembly.Module,
   memory: WebAssembly.Memory,
   host: HostCalls,
-  checker: WebAssembly.ModuleImports,
+  checker: WebAssembly.ModuleImports = {},
 ): Interpreter {
-  const instance = new WebAssembly.Instance(moduleOf(variant), { env: { memory }, host: { ...host }, checker });
+  const instance = new WebAssembly.Instance(module, { env: { memory }, host: { ...host }, checker });
   return instance.exports as unknown as Interpreter;
 }

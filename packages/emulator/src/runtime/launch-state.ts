@@ -149,6 +149,10 @@ export class LaunchState implements ThreadState {
     this.interpreter.attach(this.worker);
   }
 
+  get allocatedBytes(): number {
+    return [...this.spans].reduce((total, { byteLength }) => total + byteLength, 0);
+  }
+
   /** Memory that lasts until it is released, or the launch ends. */
   allocate(byteLength: number): Span {
     const span = this.heap.allocate(byteLength);

@@ -3,6 +3,7 @@ import type { Diagnostic } from "@ptxkit/parser";
 import type { EngineReport } from "../compiled/engine-choice.ts";
 import { Profiler } from "../profile/profiler.ts";
 import type { Program } from "../program/program.ts";
+import { Spreader } from "../threads/spreader.ts";
 import { Grid } from "./grid.ts";
 import { LaunchState } from "./launch-state.ts";
 import type { Machine } from "./machine.ts";
@@ -18,6 +19,7 @@ export class EmulatedLaunch implements BackendLaunch, Work {
 
   private state?: LaunchState;
   private grid?: Grid;
+  private spreader?: Spreader;
   private cancelled = false;
 
   constructor(
@@ -41,10 +43,11 @@ export class EmulatedLaunch implements BackendLaunch, Work {
     if (this.cancelled) return true;
     const started = performance.now();
     this.grid = this.begin();
-    const before = this.grid.blocksDone;
+    const runner = this.spreader ?? this.grid;
+    const before = runner.blocksDone;
     const finished = this.advanceGrid(this.grid, fuel);
     this.wallTimeMs += performance.now() - started;
-    if (this.grid.blocksDone > before) this.request.onProgress?.(this.grid.blocksDone, volume(this.request.grid));
+    if (runner.blocksDone > before) this.request.onProgress?.(runner.blocksDone, volume(this.request.grid));
     return finished;
   }
 
@@ -53,6 +56,8 @@ export class EmulatedLaunch implements BackendLaunch, Work {
   }
 
   release(): void {
+    this.spreader?.dispose();
+    this.spreader = undefined;
     this.state?.dispose();
     this.state = undefined;
     this.grid = undefined;
@@ -62,7 +67,7 @@ export class EmulatedLaunch implements BackendLaunch, Work {
     let fault: unknown;
     for (const observer of this.observers) observer.resume?.();
     try {
-      if (!grid.advance(fuel)) return false;
+      if (!(this.spreader ?? grid).advance(fuel)) return false;
     } catch (error) {
       fault = error;
     }
@@ -76,6 +81,8 @@ export class EmulatedLaunch implements BackendLaunch, Work {
     this.state = new LaunchState(this.machine, this.program, this.request);
     this.state.create();
     for (const observer of this.observers) observer.start(this.state, this.diagnostics);
-    return new Grid(this.state);
+    const grid = new Grid(this.state);
+    this.spreader = Spreader.of(grid);
+    return grid;
   }
 }

@@ -1,15 +1,18 @@
 import type { EmulatorOptions } from "@ptxkit/backend";
 import { ContextChecks, checkerCalls } from "../checks/context-checks.ts";
 import { DeviceHeap } from "../system/device-heap.ts";
+import { threadCountOf } from "../threads/policy.ts";
 import { Allocations } from "./allocations.ts";
-import { Heap } from "./heap.ts";
-import { type HostCalls, type Interpreter, instantiate, type Variant } from "./interpreter.ts";
+import { createMemory, Heap } from "./heap.ts";
+import { type HostCalls, type Interpreter, instantiate, moduleOf, type Variant } from "./interpreter.ts";
 import { hasFusedMultiplyAdd } from "./relaxed-simd.ts";
 
 /** One emulated context: its memory, and the interpreters that run in it. */
 export class Machine {
-  readonly heap = new Heap();
-  readonly allocations = new Allocations(this.heap);
+  readonly heap: Heap;
+  readonly allocations: Allocations;
+  /** How many threads may run a launch. With more than one, the memory is shared. */
+  readonly threads: number;
   /** The launch that is running, which answers the interpreter's calls. */
   host: HostCalls | undefined;
   /** Present when any check is on. */
@@ -26,6 +29,9 @@ export class Machine {
     /** For tests of the build that this processor would not choose. */
     private readonly plainVariant?: Variant,
   ) {
+    this.threads = threadCountOf(options);
+    this.heap = new Heap(createMemory(this.threads > 1));
+    this.allocations = new Allocations(this.heap);
     this.checks = options.checks?.length ? new ContextChecks(this) : undefined;
   }
 
@@ -42,7 +48,8 @@ export class Machine {
   interpreter(observed: boolean): Interpreter {
     const variant = observed ? "observed" : this.variant;
     const interpreter =
-      this.interpreters.get(variant) ?? instantiate(variant, this.heap.memory, this.hostCalls(), checkerCalls(this));
+      this.interpreters.get(variant) ??
+      instantiate(moduleOf(variant, this.threads > 1), this.heap.memory, this.hostCalls(), checkerCalls(this));
     this.interpreters.set(variant, interpreter);
     return interpreter;
   }

@@ -65,7 +65,7 @@ for (const engine of ["interpreter", "compiled"] as const) {
       setp.eq.u32 %p0, %r1, 0; @%p0 exit;
       setp.eq.u32 %p1, %r1, 1; selp.u32 %r5, 500000, 1, %p1; ${busyLoop("%r5")}
       st.global.u32 [%mine], %r3;`);
-    assert.match(compareFailures(ptx, { grid: 40 }), "block (1,0,0)");
+    assert.match(compareFailures(ptx, { grid: 40 }), "block (1, 0, 0)");
   });
 
   test(`${engine}: a later block that never ends does not hold up a fault`, () => {

@@ -1,61 +1,85 @@
-// Runs the probes on a GPU under Nsight Compute, and writes its counters for tests/profile/nsight.test.ts.
+// Records Nsight Compute's counters for tests/profile/nsight.test.ts. The middle step needs a GPU and `ncu`.
 //
-//   npx tsx scripts/nsight/record.ts OUT.json [SEED]
+//   npx tsx scripts/nsight/record.ts prepare FOLDER sm_90     needs ptxas and a C compiler
+//   (cd FOLDER && sh measure.sh .)
+//   npx tsx scripts/nsight/record.ts collect FOLDER > tests/profile/recordings/h100.jsonl
 
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { CudaDriver, createContext } from "@ptxkit/api";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { accessProbes, branchProbes } from "./patterns.ts";
-import { type AccessProbe, runProbes } from "./probes.ts";
+import { type Probe, probeKernel } from "./probes.ts";
 
-const DIVERGENT = "smsp__sass_branch_targets_threads_divergent.sum";
+type Row = ReadonlyMap<string, string>;
 
-/** Nsight Compute's name for each of the profiler's counters. */
-function metricsOf({ space, opcode }: AccessProbe): Record<string, string> {
-  if (space === "global") return { globalTransactions: `l1tex__t_sectors_pipe_lsu_mem_global_op_${opcode}.sum` };
+const SEED = 1;
+const PROBES: readonly Probe[] = [...accessProbes(SEED), ...branchProbes(SEED)];
+
+const SASS_NAMES = {
+  shared: { ld: "LDS", st: "STS", atom: "ATOMS" },
+  global: { ld: "LDG", st: "STG", atom: "ATOMG" },
+};
+
+function prepare(folder: string, arch: string): void {
+  const here = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "probe.ptx"), probeKernel(PROBES));
+  copyFileSync(here("measure.sh"), join(folder, "measure.sh"));
+  execFileSync("ptxas", [`-arch=${arch}`, "probe.ptx", "-o", "probe.cubin"], { cwd: folder });
+  execFileSync("cc", ["-std=c11", here("launch.c"), "-o", "launch", "-ldl"], { cwd: folder });
+}
+
+function readTable(file: string, firstColumn: string): Row[] {
+  const lines = readFileSync(file, "utf8").split("\n");
+  const cells = lines.map((line) => Array.from(line.matchAll(/"([^"]*)"/g), ([, cell]) => cell));
+  const [header, ...rows] = cells.slice(cells.findIndex(([first]) => first === firstColumn));
+  return rows.filter((row) => row.length > 0).map((row) => new Map(row.map((cell, index) => [header[index], cell])));
+}
+
+function numberIn(row: Row, column: string): number {
+  return Number(row.get(column)?.replaceAll(",", ""));
+}
+
+function countersOf(probe: Probe, row: Row): Record<string, number> {
+  if ("rounds" in probe) {
+    return { branches: numberIn(row, "Instructions Executed"), divergentBranches: numberIn(row, "Divergent Branches") };
+  }
+  if (probe.space === "global") return { globalTransactions: numberIn(row, "L2 Theoretical Sectors Global") };
   return {
-    sharedPasses: `l1tex__data_pipe_lsu_wavefronts_mem_shared_op_${opcode}.sum`,
-    bankConflicts: `l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_${opcode}.sum`,
+    sharedPasses: numberIn(row, "L1 Wavefronts Shared"),
+    bankConflicts: numberIn(row, "L1 Wavefronts Shared Excessive"),
   };
 }
 
-/** Runs this script again under `ncu`, and gives the metrics of each launch. */
-function measure(which: string, seed: number, metrics: readonly string[]): Map<string, number>[] {
-  const options = ["--clock-control", "none", "--cache-control", "none", "--csv", "--print-units", "base"];
-  const child = [process.execPath, ...process.execArgv, process.argv[1], which, String(seed)];
-  const csv = execFileSync("ncu", [...options, "--metrics", metrics.join(), ...child], { maxBuffer: 2 ** 28 });
-  const launches: Map<string, number>[] = [];
-  for (const row of String(csv).matchAll(/^"(\d+)",.*,"([\w.]+)","\w*","([\d,]+)"$/gm)) {
-    const [, launch, metric, value] = row;
-    launches[Number(launch)] ??= new Map();
-    launches[Number(launch)].set(metric, Number(value.replaceAll(",", "")));
-  }
-  if (launches.length === 0) throw new Error(`ncu measured nothing:\n${String(csv).slice(0, 2000)}`);
-  return launches;
+/** A probe's instruction is the next one of its kind: the assembler has kept their order. */
+function isInstructionOf(probe: Probe, row: Row): boolean {
+  const sass = row.get("Source") ?? "";
+  if (!("rounds" in probe)) return new RegExp(` ${SASS_NAMES[probe.space][probe.opcode]}\\b`).test(sass);
+  const target = /@!?P\d +BRA (0x\w+)/.exec(sass)?.[1];
+  return target !== undefined && BigInt(target) < BigInt(row.get("Address") ?? 0);
 }
 
-function record(file: string, seed: number): void {
-  const accesses = accessProbes(seed);
-  const names = new Set(accesses.flatMap((probe) => Object.values(metricsOf(probe))));
-  const traffic = measure("--accesses", seed, [...names]);
-  const divergence = measure("--branches", seed, [DIVERGENT]);
-  const probes = [
-    ...accesses.map((probe, index) => {
-      const counters = Object.entries(metricsOf(probe)).map(([name, metric]) => [name, traffic[index].get(metric)]);
-      return { ...probe, counters: Object.fromEntries(counters) };
-    }),
-    ...branchProbes(seed).map((probe, index) => ({
-      ...probe,
-      counters: { divergentBranches: divergence[index].get(DIVERGENT) },
-    })),
-  ];
-  const tool = /Version [\d.]+/.exec(String(execFileSync("ncu", ["--version"])))?.[0];
-  const header = JSON.stringify({ device: CudaDriver.devices[0].name, tool: `Nsight Compute ${tool}`, seed });
-  writeFileSync(file, `[\n${[header, ...probes.map((probe) => JSON.stringify(probe))].join(",\n")}\n]\n`);
+function collect(folder: string): string {
+  let rows = readTable(join(folder, "source.csv"), "Address");
+  const probes = PROBES.map((probe) => {
+    const index = rows.findIndex((row) => isInstructionOf(probe, row));
+    if (index < 0) throw new Error(`no instruction is left for ${JSON.stringify(probe)}`);
+    const counters = countersOf(probe, rows[index]);
+    rows = rows.slice(index + 1);
+    return { ...probe, counters };
+  });
+  const raw = readTable(join(folder, "raw.csv"), "ID").at(-1) as Row;
+  const measured = [...raw.keys()].filter((name) => /^l1tex__.*_op_(ld|st|atom)\.sum$/.test(name));
+  const header = {
+    device: raw.get("device__attribute_display_name"),
+    tool: `Nsight Compute ${/Version ([\d.]+)/.exec(readFileSync(join(folder, "version.txt"), "utf8"))?.[1]}`,
+    hardwareTotals: Object.fromEntries(measured.map((name) => [name, numberIn(raw, name)])),
+  };
+  return [header, ...probes].map((item) => JSON.stringify(item)).join("\n");
 }
 
-const [first, seed = "1"] = process.argv.slice(2);
-if (first === "--accesses") runProbes(createContext({ backend: "cuda" }), accessProbes(Number(seed)));
-else if (first === "--branches") runProbes(createContext({ backend: "cuda" }), branchProbes(Number(seed)));
-else if (first) record(first, Number(seed));
-else throw new Error("name the file to write");
+const [step, folder, arch = "sm_90"] = process.argv.slice(2);
+if (step === "prepare" && folder) prepare(folder, arch);
+else if (step === "collect" && folder) console.log(collect(folder));
+else throw new Error("usage: record.ts prepare FOLDER [ARCH], or record.ts collect FOLDER");

@@ -115,6 +115,20 @@ test("each call of a recursion has its own registers and local variables", () =>
   assert.equal(read(session, "saved", "u32", 1), ["1"]);
 });
 
+test("the parameters of calls show as registers, and only in the lanes that made the call", () => {
+  const ptx = `.version 7.0 .target sm_70
+    .func (.param .u32 result) next(.param .u32 given) { .reg .u32 %r;
+      ld.param.u32 %r, [given]; add.u32 %r, %r, 1; st.param.u32 [result], %r; ret; }
+    .entry k() { .reg .u32 %t; .reg .pred %p; .param .u32 a; .param .u32 b;
+      mov.u32 %t, %tid.x; setp.lt.u32 %p, %t, 4; st.param.u32 [a], %t; @%p call (b), next, (a); ret; }`;
+  const session = debugKernel(ptx, { grid: 1, block: 32 });
+  session.step(7);
+  const [{ name, values }] = session.lastStep().registers;
+  assert.equal([name, values[3]], ["result", "4"]);
+  assert.equal([register(session, "given").values[3], register(session, "given").unset], ["3", 0xffff_fff0]);
+  assert.is(register(session, "a", {}, 1).values[9], "9");
+});
+
 test("32-bit PTX, with registers outside its kernel", () => {
   const ptx = `.version 1.4 .target sm_10 .reg .u32 %kept; .reg .pred %low;
     .entry old(.param .u32 out) { .reg .u32 %at; .reg .u16 %t;

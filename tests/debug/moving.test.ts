@@ -154,6 +154,29 @@ test("a deadlock and an endless loop are faults that can be looked at", () => {
   assert.is(register(endless, "%count").values[0], "10000");
 });
 
+test("a finding stops just after its instruction, however long the run, and stepping back forgets it", () => {
+  const session = open("clash", { grid: 2, block: 1, args: [new Uint32Array(1), 3000], checks: "race" });
+  const { reason, steps, diagnostics } = session.run();
+  assert.equal([reason, steps, diagnostics.map(({ kind }) => kind)], ["finding", 2 * 9005 - 1, ["race"]]);
+  assert.is(session.lastStep().line, diagnostics[0].line);
+  session.stepBack();
+  assert.equal(session.findings, []);
+  session.seek(1e9);
+  assert.equal([session.runBack().reason, session.stop.steps], ["finding", steps]);
+});
+
+test("with a seed, stepping and running take the same order", () => {
+  const orders = new Set();
+  for (const seed of [1, 2, 3]) {
+    const [stepped, skipped] = [0, 1].map(() => counting(700, { grid: 3, block: 64, seed }));
+    while (stepped.step(100).next);
+    skipped.run();
+    assert.equal(skipped.history(), stepped.history());
+    orders.add(JSON.stringify(stepped.history()));
+  }
+  assert.ok(orders.size > 1);
+});
+
 test("a trace is filtered by block, warp and line", () => {
   const session = open("mirror", { grid: 3, block: 64 });
   const steps = [...session.trace({ block: 1, warp: 1, sourceLines: [3, [7, 7]] })];

@@ -9,7 +9,7 @@ const profileOf = (entry, config = {}, options = {}) =>
   ]).profile;
 
 function totalsOf(body, declarations = "") {
-  const ptx = `.version 7.0 .target sm_70 .address_size 64 ${declarations}
+  const ptx = `.version 8.0 .target sm_90 .address_size 64 ${declarations}
     .entry k(.param .u64 out) { .reg .b32 %r<4>; .reg .b64 %a<3>; .reg .pred %p;
     mov.u32 %r0, %tid.x; setp.lt.u32 %p, %r0, 8; ${body} }`;
   const kernel = jitKernel(ptx, { backend: "emulator" });
@@ -59,6 +59,21 @@ test("a generic access counts in each space that it reaches", () => {
   const body = "ld.param.u64 %a0, [out]; cvta.shared.u64 %a1, s; selp.u64 %a0, %a0, %a1, %p; ld.u32 %r1, [%a0];";
   const { globalAccesses, globalTransactions, sharedAccesses, sharedPasses } = totalsOf(body, ".shared .u32 s;");
   assert.equal([globalAccesses, globalTransactions, sharedAccesses, sharedPasses], [1, 1, 1, 1]);
+});
+
+test("a copy that goes lane by lane counts as one access of each space", () => {
+  const body = `ld.param.u64 %a0, [out]; mad.wide.u32 %a0, %r0, 4, %a0; mov.u32 %r1, s; mad.lo.u32 %r1, %r0, 8, %r1;
+    cp.async.ca.shared.global [%r1], [%a0], 4, 3; cp.async.wait_all;`;
+  const totals = totalsOf(body, ".shared .u32 s[64];");
+  assert.equal([totals.globalAccesses, totals.globalTransactions, totals.globalBytesWasted], [1, 4, 32]);
+  assert.equal([totals.sharedAccesses, totals.bankConflicts], [1, 1]);
+});
+
+test("a bulk copy costs the sectors of its range", () => {
+  const body = `setp.eq.u32 %p, %r0, 0; ld.param.u64 %a0, [out];
+    @%p cp.async.bulk.global.shared::cta.bulk_group [%a0+16], [s], 96;`;
+  const totals = totalsOf(body, ".shared .align 16 .b8 s[96];");
+  assert.equal([totals.globalTransactions, totals.globalBytesUsed, totals.sharedPasses], [4, 96, 1]);
 });
 
 test("the model is the module's unless others are named, and decides the occupancy", () => {

@@ -125,8 +125,8 @@ export interface SteppedLaunch extends Resource {
   inspectBlock(block: number): BlockSnapshot;
   /** The instruction that a thread stands at, then the call that led there, and so on. Empty once it has exited. */
   callStack(thread: ThreadNumber): number[];
-  /** All lanes of a thread's warp, in the frame that lies `depth` calls out from the thread's own. */
-  registers(thread: ThreadNumber, depth: number): RegisterBits[];
+  /** All lanes of a thread's warp, in the frame that lies `depth` calls out from the thread's own, and those that have it. */
+  registers(thread: ThreadNumber, depth: number): { readonly lanes: number; readonly values: RegisterBits[] };
   variables(thread: ThreadNumber): MemoryVariable[];
   /** Memory as a thread sees it. Undefined if the bytes do not all exist. */
   read(thread: ThreadNumber, space: MemorySpace, address: bigint, byteLength: number): Uint8Array | undefined;

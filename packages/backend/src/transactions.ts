@@ -6,7 +6,7 @@ import { lowestLane } from "./lanes.ts";
 
 export interface WarpAccess {
   readonly lanes: number;
-  /** For each of those lanes, a multiple of `size`. */
+  /** For each of those lanes. Each is aligned, except in a bulk copy, whose `size` is more than 32. */
   readonly addresses: Uint32Array;
   /** The bytes that each lane moves. */
   readonly size: number;
@@ -23,11 +23,16 @@ export type PassVisitor = (lanes: number, isReplay: boolean) => void;
 const HALF_WARP = WARP_SIZE / 2;
 const SECTOR_BYTES = 32;
 const LINE_BYTES = 128;
-export const BANK_BYTES = 4;
+const BANK_BYTES = 4;
 
 /** The mask of `count` lanes from `first` on. */
 function laneRange(first: number, count: number): number {
   return (-1 >>> (WARP_SIZE - count)) << first;
+}
+
+/** A copy may read only the start of a word. */
+function wordBytes(size: number): number {
+  return 1 << (32 - Math.clz32(size - 1));
 }
 
 /** Those of `lanes` whose address lies in the same aligned `bytes` as `address`. */
@@ -51,12 +56,13 @@ function servePieces(addresses: Uint32Array, lanes: number, bytes: number, visit
 
 /** Lane k of the half-warp touches word k of an aligned segment, or else each lane costs a transaction. */
 function serveInOrder({ addresses, size }: WarpAccess, lanes: number, visit: TransactionVisitor): void {
-  const segmentBytes = HALF_WARP * size;
+  const word = wordBytes(size);
+  const segmentBytes = HALF_WARP * word;
   const start = (addresses[lowestLane(lanes)] & -segmentBytes) >>> 0;
-  let isOrdered = size >= 4;
+  let isOrdered = word >= 4;
   for (let rest = lanes; rest !== 0 && isOrdered; rest &= rest - 1) {
     const lane = lowestLane(rest);
-    isOrdered = addresses[lane] === start + (lane % HALF_WARP) * size;
+    isOrdered = addresses[lane] === start + (lane % HALF_WARP) * word;
   }
   if (isOrdered) {
     const bytes = Math.min(segmentBytes, LINE_BYTES);
@@ -72,7 +78,7 @@ function serveInOrder({ addresses, size }: WarpAccess, lanes: number, visit: Tra
 function serveSegments({ addresses, size }: WarpAccess, lanes: number, visit: TransactionVisitor): void {
   for (let waiting = lanes; waiting !== 0; ) {
     const address = addresses[lowestLane(waiting)];
-    let bytes = Math.min(SECTOR_BYTES * size, LINE_BYTES);
+    let bytes = Math.min(SECTOR_BYTES * wordBytes(size), LINE_BYTES);
     const served = lanesNear(addresses, waiting, address, bytes);
     while (bytes > SECTOR_BYTES && lanesNear(addresses, served, address, bytes / 2) === served) bytes /= 2;
     visit((address & -bytes) >>> 0, bytes, served >>> 0);
@@ -80,9 +86,16 @@ function serveSegments({ addresses, size }: WarpAccess, lanes: number, visit: Tr
   }
 }
 
+/** A bulk copy is a range for each lane, which no generation's rule covers. */
+function serveRange({ addresses, size }: WarpAccess, lane: number, visit: TransactionVisitor): void {
+  const address = addresses[lane];
+  const first = address - (address % SECTOR_BYTES);
+  for (let at = first; at < address + size; at += SECTOR_BYTES) visit(at, SECTOR_BYTES, (1 << lane) >>> 0);
+}
+
 /** How many lanes fill a line: a warp, a half or a quarter of one. */
 function lanesPerLine(size: number): number {
-  return Math.min(WARP_SIZE, LINE_BYTES / size);
+  return Math.min(WARP_SIZE, LINE_BYTES / wordBytes(size));
 }
 
 function lanesPerRequest(rule: CoalescingRule, size: number): number {
@@ -92,12 +105,14 @@ function lanesPerRequest(rule: CoalescingRule, size: number): number {
 
 /** Visits the transactions that serve an access to global memory. */
 export function coalesce({ coalescing: rule }: DeviceModel, access: WarpAccess, visit: TransactionVisitor): void {
-  const width = lanesPerRequest(rule, access.size);
+  const isBulk = access.size > SECTOR_BYTES;
+  const width = isBulk ? 1 : lanesPerRequest(rule, access.size);
   const pieceBytes = rule === "cache-line" && !access.bypassesL1 ? LINE_BYTES : SECTOR_BYTES;
   for (let first = 0; first < WARP_SIZE; first += width) {
     const lanes = access.lanes & laneRange(first, width);
     if (lanes === 0) continue;
-    if (rule === "ordered-half-warp") serveInOrder(access, lanes, visit);
+    if (isBulk) serveRange(access, first, visit);
+    else if (rule === "ordered-half-warp") serveInOrder(access, lanes, visit);
     else if (rule === "segmented-half-warp") serveSegments(access, lanes, visit);
     else servePieces(access.addresses, lanes, pieceBytes, visit);
   }
@@ -142,22 +157,44 @@ function serveBanks(model: DeviceModel, { addresses, kind }: WarpAccess, lanes: 
   }
 }
 
+/** Whether each of the lanes has the address of the lane `distance` away in its group of four, if that takes part. */
+function pairsUp(addresses: Uint32Array, lanes: number, distance: 1 | 2): boolean {
+  for (let rest = lanes; rest !== 0; rest &= rest - 1) {
+    const lane = lowestLane(rest);
+    if (lanes & (1 << (lane ^ distance)) && addresses[lane] !== addresses[lane ^ distance]) return false;
+  }
+  return true;
+}
+
+/** How many lanes make one request of the banks. Twice as many do for a wide load whose lanes share in pairs. */
+function lanesPerBankRequest(model: DeviceModel, { addresses, lanes, size, kind }: WarpAccess): number {
+  if (model.sharedBanks === HALF_WARP) return HALF_WARP;
+  const width = lanesPerLine(size);
+  const mayMerge = model.coalescing === "sector" && kind === "read" && width < WARP_SIZE;
+  return mayMerge && (pairsUp(addresses, lanes, 1) || pairsUp(addresses, lanes, 2)) ? 2 * width : width;
+}
+
 /** Visits the passes that serve an access to shared memory. */
 export function schedulePasses(model: DeviceModel, access: WarpAccess, visit: PassVisitor): void {
-  const hasFewBanks = model.sharedBanks === HALF_WARP;
-  const width = hasFewBanks ? HALF_WARP : lanesPerLine(access.size);
-  const requests = hasFewBanks ? Math.ceil(access.size / BANK_BYTES) : 1;
-  const addsPass = model.coalescing === "cache-line" && access.size === 16;
+  const { size } = access;
+  const isBulk = size > SECTOR_BYTES;
+  const width = isBulk ? 1 : lanesPerBankRequest(model, access);
+  const bytesPerRequest = model.sharedBanks === HALF_WARP && !isBulk ? BANK_BYTES : model.sharedBanks * BANK_BYTES;
+  const addsPass = model.coalescing === "cache-line" && size === 16;
   for (let first = 0; first < WARP_SIZE; first += width) {
     const lanes = access.lanes & laneRange(first, width);
     if (lanes === 0) continue;
-    for (let request = 0; request < requests; request++) serveBanks(model, access, lanes, visit);
+    for (let done = 0; done < size; done += bytesPerRequest) serveBanks(model, access, lanes, visit);
     if (addsPass) visit(0, true);
   }
 }
 
-/** The bytes that `lanes` ask for, counting once those that several share. */
-export function distinctBytes({ addresses, size }: WarpAccess, lanes: number): number {
+/** The bytes of a transaction that its lanes ask for, counting once those that several share. */
+export function bytesUsed({ addresses, size }: WarpAccess, start: number, byteLength: number, lanes: number): number {
+  if (size > SECTOR_BYTES) {
+    const address = addresses[lowestLane(lanes)];
+    return Math.min(address + size, start + byteLength) - Math.max(address, start);
+  }
   let bytes = 0;
   let highest = -1;
   for (let rest = lanes | 0; rest !== 0; rest &= rest - 1) {

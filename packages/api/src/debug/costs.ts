@@ -1,8 +1,8 @@
 import {
   bankOf,
+  bytesUsed,
   coalesce,
   deviceModel,
-  distinctBytes,
   lowestLane,
   type MemoryAccess,
   schedulePasses,
@@ -21,7 +21,12 @@ export function costOfAccess(access: MemoryAccess, arch: string): AccessCost {
     coalesce(model, narrowed, (low, byteLength, served) => {
       const high = access.addresses[lowestLane(served || lanes)] >> 32n;
       const address = (high << 32n) | BigInt(low);
-      transactions.push({ address, byteLength, lanes: served, bytesUsed: distinctBytes(narrowed, served) });
+      transactions.push({
+        address,
+        byteLength,
+        lanes: served,
+        bytesUsed: bytesUsed(narrowed, low, byteLength, served),
+      });
     });
   } else if (space === "shared") {
     schedulePasses(model, narrowed, (served, isReplay) => passes.push({ lanes: served, isReplay }));

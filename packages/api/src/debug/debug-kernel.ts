@@ -9,7 +9,7 @@ import { checkOptions } from "../validation.ts";
 import { DebugSession } from "./session.ts";
 import { Timeline } from "./timeline.ts";
 
-const DEVICE_OPTIONS = ["backend", "arch", "checks", "seed", "maxSteps"] as const;
+const DEVICE_OPTIONS = ["backend", "arch", "checks", "suppress", "seed", "maxSteps"] as const;
 const SHAPE_OPTIONS = [...LAUNCH_OPTIONS].filter((name) => name !== "stream");
 const DEBUG_OPTIONS = new Set(["entry", "args", ...SHAPE_OPTIONS, ...MODULE_OPTIONS, ...DEVICE_OPTIONS]);
 

@@ -150,17 +150,21 @@ export abstract class Inspector {
     return launch.callStack(this.threadOf(focus)).map((instruction) => listing.locate(instruction));
   }
 
-  /** For all lanes of the thread's warp, by name. `frame` is an index into the thread's call stack. */
+  /**
+   * For all lanes of the thread's warp, by name. `frame` is an index into the thread's call stack; lanes that are not
+   * in that call count as unset.
+   */
   registers(focus: Focus = {}, frame = 0): RegisterValues[] {
     const { launch, listing } = this.timeline.pass;
     const thread = this.threadOf(focus);
     const stack = launch.callStack(thread);
     const instruction = stack[checkInteger(frame, "frame", 0, Math.max(0, stack.length - 1))] ?? 0;
     const variables = this.#variablesOf(thread);
-    return launch
-      .registers(thread, frame)
+    const { lanes, values } = launch.registers(thread, frame);
+    return values
       .sort((a, b) => naturally(a.register.name, b.register.name))
-      .map((held) => describeRegister(held, listing.typeOf(held.register, instruction), variables));
+      .map((held) => describeRegister(held, listing.typeOf(held.register, instruction), variables))
+      .map((register) => ({ ...register, unset: (register.unset | ~lanes) >>> 0 }));
   }
 
   /** The buffers that the arguments point at, and the variables of every space that a thread can see. */

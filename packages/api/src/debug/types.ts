@@ -144,7 +144,7 @@ export interface RegisterValues {
   readonly hex: readonly string[];
   /** Where the register holds pointers into buffers or variables: such as "arg2+16", or "" for a lane that does not. */
   readonly pointers?: readonly string[];
-  /** The lanes that still hold the pattern of fresh memory. A predicate has no such pattern. */
+  /** The lanes that are not in this call, or still hold the pattern of fresh memory. A predicate has no such pattern. */
   readonly unset: number;
 }
 

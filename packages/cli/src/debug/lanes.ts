@@ -7,6 +7,7 @@ import { lanesOf, WARP_SIZE } from "@ptxkit/backend";
 export const MASK_LEGEND = "Lane 0 is on the left: # runs, o is there but its guard is off, . is not there.";
 
 const LINE_WIDTH = 100;
+const WIDEST_VALUE_BYTES = 32;
 const ALL_LANES = lanesOf(-1);
 
 export function hasLane(mask: number, lane: number): boolean {
@@ -74,6 +75,7 @@ export function registerTexts({ values, hex, pointers, unset }: RegisterValues, 
 /** What each lane's bytes hold. */
 export function accessTexts({ size, type }: Access, bytes: Uint8Array, asHex = false): string[] {
   return ALL_LANES.map((lane) => {
+    if (size > WIDEST_VALUE_BYTES) return `{${size} bytes}`;
     const elements = formatMemory(bytes.subarray(lane * size, (lane + 1) * size), type, asHex);
     return elements.length === 1 ? elements[0] : `{${elements.join(" ")}}`;
   });

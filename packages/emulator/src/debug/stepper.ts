@@ -8,7 +8,6 @@ import {
   type MemoryAccess,
   type MemorySpace,
   type MemoryVariable,
-  type RegisterBits,
   type RegisterWrite,
   type SteppedLaunch,
   type ThreadNumber,
@@ -27,7 +26,7 @@ import { Code } from "./code.ts";
 import { listVariables, readMemory, type Viewpoint } from "./memory.ts";
 import { copyPlanes, type Frame, readRegisters } from "./registers.ts";
 import { StepRecorder } from "./step-recorder.ts";
-import { type Call, callsOf, parkedPaths, pathAt, snapshotBlock, warpOf } from "./warps.ts";
+import { type Call, callsOf, lanesIn, parkedPaths, pathAt, snapshotBlock, warpOf } from "./warps.ts";
 
 export class Stepper implements SteppedLaunch {
   readonly grid: Dim3;
@@ -121,13 +120,14 @@ export class Stepper implements SteppedLaunch {
     return this.callsOf(thread).map(({ instruction }) => instruction);
   }
 
-  registers(thread: ThreadNumber, depth: number): RegisterBits[] {
+  registers(thread: ThreadNumber, depth: number): ReturnType<SteppedLaunch["registers"]> {
     const { functions, bytecode } = this.state.program;
     // A thread that has exited leaves the kernel's frame behind.
     const outermost = { warp: this.viewpointOf(thread).warp, offset: bytecode.firstFrame, owner: functions[0] };
     const call = this.callsOf(thread).at(depth);
     const line = call ? this.instructions[call.instruction].instruction.position.line : 0;
-    return readRegisters(this.state, call ?? outermost, line);
+    const frame = call ?? outermost;
+    return { lanes: lanesIn(this.state, this.code, frame), values: readRegisters(this.state, frame, line) };
   }
 
   variables(thread: ThreadNumber): MemoryVariable[] {

@@ -1,7 +1,18 @@
 // The paths, barriers and call stacks of a block, read from its records.
 
 import type { BarrierSnapshot, BlockSnapshot, PathSnapshot, WarpSnapshot } from "@ptxkit/backend";
-import { BARRIER_COUNT, Barrier, Block, Path, PathState, PLANE_BYTES, Warp, WarpState } from "../abi/index.ts";
+import { lanesOf } from "@ptxkit/backend";
+import {
+  ALL_LANES,
+  BARRIER_COUNT,
+  Barrier,
+  Block,
+  Path,
+  PathState,
+  PLANE_BYTES,
+  Warp,
+  WarpState,
+} from "../abi/index.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import type { Code } from "./code.ts";
 import type { Frame } from "./registers.ts";
@@ -106,4 +117,12 @@ export function callsOf(state: LaunchState, code: Code, warp: number, lane: numb
     isEntered = true;
   }
   return calls;
+}
+
+/** The lanes whose column of a frame is theirs. That of the kernel stays so after they exit. */
+export function lanesIn(state: LaunchState, code: Code, { warp, offset, owner }: Frame): number {
+  if (owner.source.isEntry) return ALL_LANES;
+  const isIn = (lane: number): boolean =>
+    callsOf(state, code, warp, lane).some((call) => call.offset === offset && call.owner === owner);
+  return lanesOf(ALL_LANES).reduce((mask, lane) => (isIn(lane) ? mask + 2 ** lane : mask), 0);
 }

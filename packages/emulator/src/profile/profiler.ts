@@ -1,10 +1,10 @@
 // The interpreter counts instructions and branches. Accesses are counted here, once for each device model.
 
 import {
+  bytesUsed,
   coalesce,
   computeOccupancy,
   type DeviceModel,
-  distinctBytes,
   type KernelAttributes,
   type LaunchProfile,
   type PassVisitor,
@@ -72,9 +72,9 @@ class Traffic {
     }
   }
 
-  private readonly countTransaction: TransactionVisitor = (_address, byteLength, lanes) => {
+  private readonly countTransaction: TransactionVisitor = (address, byteLength, lanes) => {
     const { counters } = this;
-    const used = distinctBytes(this.access, lanes);
+    const used = bytesUsed(this.access, address, byteLength, lanes);
     counters.globalTransactions++;
     counters.globalBytesTransferred += byteLength;
     counters.globalBytesUsed += used;

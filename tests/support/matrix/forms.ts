@@ -38,7 +38,7 @@ function spellingsOf(notation: string): string[][] {
 /** The ways to write one operand. Signs are picked at random, as trying each would only multiply the forms. */
 function choicesOf(notation: string, tokens: readonly string[], random: Random): MatrixOperand[] {
   if (notation === "[a]") return [{ kind: "address", name: "address" }];
-  const [name, type, detail] = notation.replace("#", "").split(/[:*()]/) as [string, PtxType, string?];
+  const [name, type, detail] = notation.replace(/^[#=]/, "").split(/[:*()]/) as [string, PtxType, string?];
   if (detail === undefined) return [{ kind: "scalar", name, type }];
   if (!notation.startsWith("#")) {
     const count = detail === "x" ? tokens.find((token) => /^x\d$/.test(token))?.slice(1) : detail;

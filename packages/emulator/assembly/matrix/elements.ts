@@ -1,16 +1,16 @@
 // One element from each of four words, as an f32 and as the exponent that the adder aligns it by.
 
-import { F32_INFINITY, MatrixElement } from "../../generated/abi";
+import { MatrixElement } from "../../generated/abi";
 import { decode } from "../math/narrow";
 
 export const F32_BIAS: i32 = 127;
 export const F32_FRACTION_BITS: i32 = 23;
 
-// Exponents have f32's bias. These two are so far out that the sum of two exponents still shows them.
+// Exponents have f32's bias, in 16 bits. These marks are so far out that the sum of two exponents still shows them.
 /** A product with a zero has a negative exponent. */
-export const ZERO_EXPONENT: i32 = -1000;
+const ZERO_MARK: i16 = -1024;
 /** Of infinity and NaN; it outweighs a zero. */
-export const SPECIAL_EXPONENT: i32 = 2000;
+const SPECIAL_MARK: i16 = 2048;
 
 export function isFloat(element: MatrixElement): bool {
   return element <= MatrixElement.e5m2;
@@ -24,9 +24,9 @@ export function valuesPerWordLog(element: MatrixElement): u32 {
 }
 
 /** The exponent of the smallest normal number. A subnormal has it too, as the hardware does not normalise. */
-export function lowestExponentOf(element: MatrixElement): i32 {
-  if (element === MatrixElement.f16 || element === MatrixElement.e5m2) return F32_BIAS - 14;
-  return element === MatrixElement.e4m3 ? F32_BIAS - 6 : 1;
+export function lowestExponentOf(element: MatrixElement): v128 {
+  if (element === MatrixElement.f16 || element === MatrixElement.e5m2) return i16x8.splat(<i16>(F32_BIAS - 14));
+  return i16x8.splat(<i16>(element === MatrixElement.e4m3 ? F32_BIAS - 6 : 1));
 }
 
 function integerAt(words: v128, position: u32, bits: u32, signed: bool): v128 {
@@ -57,15 +57,22 @@ export function valueAt(words: v128, position: u32, element: MatrixElement): v12
   }
 }
 
-export function exponentsOf(values: v128, lowest: i32): v128 {
-  const magnitudes = f32x4.abs(values);
-  const finite = i32x4.max_s(i32x4.shr_u(magnitudes, F32_FRACTION_BITS), i32x4.splat(lowest));
-  const special = v128.and(i32x4.gt_s(magnitudes, i32x4.splat(F32_INFINITY - 1)), i32x4.splat(SPECIAL_EXPONENT));
-  const zero = v128.and(i32x4.eq(magnitudes, i32x4.splat(0)), i32x4.splat(ZERO_EXPONENT));
-  return i32x4.add(finite, v128.or(special, zero));
+/** The low half of each word from the first, and the high half from the second. */
+export function blendHalves(low: v128, high: v128): v128 {
+  return i16x8.shuffle(low, high, 0, 9, 2, 11, 4, 13, 6, 15);
 }
 
-/** Eight exponents of 16 bits, in the order of their columns. */
-export function interleaveExponents(even: v128, odd: v128): v128 {
-  return i16x8.shuffle(even, odd, 0, 8, 2, 10, 4, 12, 6, 14);
+/** The exponents of eight values: those of `even` in the low halves of the words, those of `odd` in the high ones. */
+export function exponentsOf(even: v128, odd: v128, lowest: v128): v128 {
+  const zero = f32x4.splat(0);
+  const isZero = inline.always(blendHalves(f32x4.eq(even, zero), f32x4.eq(odd, zero)));
+  const fields = i16x8.shr_u(i16x8.shl(inline.always(blendHalves(i32x4.shr_u(even, 16), odd)), 1), 8);
+  const special = v128.and(i16x8.eq(fields, i16x8.splat(0xff)), i16x8.splat(SPECIAL_MARK));
+  return v128.or(i16x8.max_s(fields, lowest), v128.or(special, v128.and(isZero, i16x8.splat(ZERO_MARK))));
+}
+
+/** Toward zero. Only for values that fit, on which the relaxed instruction agrees with the strict one. */
+export function truncate(values: v128): v128 {
+  if (RELAXED_FMA) return i32x4.relaxed_trunc_f32x4_s(values);
+  return i32x4.trunc_sat_f32x4_s(values);
 }

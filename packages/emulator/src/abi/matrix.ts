@@ -38,28 +38,46 @@ export enum Accumulation {
 const MAX_TERMS = 64;
 const MAX_ROWS = 2 * TILE_LINES;
 
-/** A row of A, unpacked: a word for each term. */
-export const MatrixRow = defineLayout({
-  values: { bytes: 4 * MAX_TERMS },
-  /** Each in both halves of its word. */
-  exponents: { bytes: 4 * MAX_TERMS },
-  /** For a sparse A, the address of the MatrixTerm that each value multiplies. */
-  partners: { bytes: 4 * MAX_TERMS },
-});
+// The hot loops name these offsets in their loads, which only take constants.
 
-/** Eight columns of B at one k, unpacked. Even and odd columns lie apart, as they do in an accumulator's planes. */
-export const MatrixTerm = defineLayout({
-  even: { bytes: 16 },
-  odd: { bytes: 16 },
-  /** Sixteen bits for each column, in order. */
-  exponents: { bytes: 16 },
+// A row of A, unpacked, is three arrays with a word for each term: the values, the exponents (each in both halves of
+// its word), and for a sparse A the address of the term of B that each value multiplies.
+export const ROW_EXPONENTS = 4 * MAX_TERMS;
+export const ROW_PARTNERS = 2 * ROW_EXPONENTS;
+export const ROW_BYTES = 3 * ROW_EXPONENTS;
+
+// A term of B, unpacked, is eight columns at one k: the even ones and the odd ones, which lie apart as they do in an
+// accumulator's planes, and then their exponents in order.
+export const TERM_ODD = 16;
+export const TERM_EXPONENTS = 32;
+export const TERM_BYTES = 48;
+
+/** The sums of one tile of D. */
+export const TileSums = defineLayout({
+  /** The first term: of the first row of A, and of B. */
+  row: "u32",
+  term: "u32",
+  /** A multiple of 4. */
+  termCount: "u32",
+  sparse: "u32",
+  accumulation: "u32",
+  /** How many bits below the largest exponent a float sum keeps. */
+  keptBits: "i32",
+  /** The planes of the even and the odd columns. Those of D may be those of C. */
+  evenC: "u32",
+  oddC: "u32",
+  evenD: "u32",
+  oddD: "u32",
 });
 
 export const MatrixScratch = defineLayout({
-  rows: { bytes: MAX_ROWS * MatrixRow.SIZE },
-  terms: { bytes: 2 * MAX_TERMS * MatrixTerm.SIZE },
+  rows: { bytes: MAX_ROWS * ROW_BYTES },
+  terms: { bytes: 2 * MAX_TERMS * TERM_BYTES },
+  /** For each float sum of a tile, the largest exponent. */
+  alignments: { bytes: PLANE_BYTES },
   /** A source with the absent lanes cleared. */
   cleared: { bytes: PLANE_BYTES },
   /** Results on their way to their destinations. */
   results: { bytes: 2 * PLANE_BYTES },
+  sums: { bytes: TileSums.SIZE },
 });

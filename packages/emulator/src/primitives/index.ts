@@ -10,7 +10,7 @@ import { float32 } from "./float32.ts";
 import { float64 } from "./float64.ts";
 import { surfaces, textures } from "./images.ts";
 import { integer } from "./integer.ts";
-import { matrixMoves, matrixProducts, matrixQuadPairs } from "./matrix.ts";
+import { matrixDoubles, matrixMoves, matrixProducts, matrixQuadPairs } from "./matrix.ts";
 import { atomic, memory, pointers, stack } from "./memory.ts";
 import { special } from "./special.ts";
 
@@ -37,6 +37,7 @@ const FAMILIES: readonly Record<string, Primitive>[] = [
   surfaces,
   matrixMoves,
   matrixProducts,
+  matrixDoubles,
   matrixQuadPairs,
   // A new family goes here.
 ];

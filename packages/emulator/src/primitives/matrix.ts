@@ -31,12 +31,14 @@ export const matrixProducts = defineFamily("matrix-products", {
     "elementA",
     "elementB",
     "accumulation",
-    "negated",
     "asHalves",
     "sparse",
     "selector",
   ),
-  /** A value is two words, and a line is four values. There is one tile of columns. */
+});
+
+export const matrixDoubles = defineFamily("matrix-doubles", {
+  /** As `multiplyTiles`. A value is two words, and a line is four values. There is one tile of columns. */
   multiplyDoubleTiles: warp("effect", "rowTiles", "depthTiles", "rounding"),
 });
 

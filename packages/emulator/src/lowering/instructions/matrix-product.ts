@@ -3,7 +3,7 @@
 import { type Operand, PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { Accumulation, MatrixElement, Rounding, TILE_LINES } from "../../abi/index.ts";
 import { constantOf, type Value } from "../../ir/ir.ts";
-import { matrixProducts } from "../../primitives/matrix.ts";
+import { matrixDoubles, matrixProducts } from "../../primitives/matrix.ts";
 import type { Lowerer } from "../lowerer.ts";
 import { packHalves } from "../math/integers.ts";
 import { decodeNarrow, encodeNarrow, F16 } from "../math/narrow-floats.ts";
@@ -26,7 +26,6 @@ export interface Product {
   readonly b: Factor;
   /** The type of D. */
   readonly sum: PtxType;
-  readonly negated?: boolean;
   /** Sums fp8 as two products of f16: the low halves of the words, then the high ones. */
   readonly asHalves?: boolean;
   readonly sparsity?: { readonly metadata: Value; readonly selector: number };
@@ -95,15 +94,15 @@ function elementOf(lower: Lowerer, type: PtxType): MatrixElement {
 
 /** `c` and the result are as `widenSums` gives them. */
 export function multiply(lower: Lowerer, product: Product, c: Value): Value {
-  const { a, b, sum, negated = false, asHalves = false, sparsity } = product;
+  const { a, b, sum, asHalves = false, sparsity } = product;
   const sources = [...a.tiles.flat(2), ...b.tiles.flat(2), ...c, ...(sparsity?.metadata ?? [])];
   const [rowTiles, columnTiles, depthTiles] = [a.tiles.length, b.tiles.length, a.tiles[0].length];
   if (sum === "f64") {
     const immediates = [rowTiles, depthTiles, lower.pick(ROUNDINGS) ?? Rounding.nearest];
-    return lower.perform(matrixProducts.multiplyDoubleTiles, { results: c.length, sources, immediates });
+    return lower.perform(matrixDoubles.multiplyDoubleTiles, { results: c.length, sources, immediates });
   }
   const types = [elementOf(lower, a.type), elementOf(lower, b.type), accumulationOf(lower, sum)];
-  const options = [Number(negated), Number(asHalves), Number(sparsity !== undefined), sparsity?.selector ?? 0];
+  const options = [Number(asHalves), Number(sparsity !== undefined), sparsity?.selector ?? 0];
   const immediates = [rowTiles, columnTiles, depthTiles, ...types, ...options];
   return lower.perform(matrixProducts.multiplyTiles, { results: c.length, sources, immediates });
 }

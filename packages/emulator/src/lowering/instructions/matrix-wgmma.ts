@@ -1,8 +1,9 @@
 // PTX ISA, "wgmma.mma_async". Each warp computes its own sixteen rows, so the warps of a group need not meet.
 
-import type { Operand, PtxType } from "@ptxkit/parser";
+import { type Operand, PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { Space, TILE_LINES, TILES_PER_ACCESS } from "../../abi/index.ts";
 import { constantOf, type Value, ZERO } from "../../ir/ir.ts";
+import { bits } from "../../primitives/bits.ts";
 import { matrixMoves } from "../../primitives/matrix.ts";
 import type { Lowerer, Lowering } from "../lowerer.ts";
 import {
@@ -21,6 +22,8 @@ import { loadTiles, transposeTiles } from "./matrix-tiles.ts";
 const ROWS_PER_WARP = 16;
 /** Whatever the type, A stores 32 bytes of each row. */
 const DEPTH_TILES = 2;
+/** By the width of an element. */
+const SIGNS_OF_WORD: Readonly<Record<number, number>> = { 8: 0x80808080, 16: 0x80008000, 32: 0x80000000 };
 
 interface SharedFactor {
   readonly type: PtxType;
@@ -46,35 +49,41 @@ function loadFactor(lower: Lowerer, descriptor: Operand, factor: SharedFactor): 
   return { type, tiles: chunksOf(tilesOf(words.flat(), type), depthTiles) };
 }
 
-export const wgmma: Lowering = (lower) => {
-  const [d, a, b, ...rest] = lower.operands;
-  const [sum, typeA, typeB] = lower.instruction.types;
-  const isSparse = lower.has("sp");
-  const sparsity = isSparse ? sparsityOf(lower, rest[0], rest[1]) : undefined;
-  const [scaleD, ...options] = rest.slice(isSparse ? 2 : 0);
-  const [scaleA, scaleB, ...transposes] = options.map((option) => constantOf(lower.read(option)));
+function readA(lower: Lowerer, a: Operand, type: PtxType, transposed: boolean): Factor {
+  if (a.kind === "list") return factorOf(lower.readBits(a), type, ROWS_PER_WARP);
+  return loadFactor(lower, a, { type, lines: ROWS_PER_WARP, depthTiles: DEPTH_TILES, transposed, perWarp: true });
+}
 
-  const ofA = {
-    type: typeA,
-    lines: ROWS_PER_WARP,
-    depthTiles: DEPTH_TILES,
-    transposed: transposes[0] === 1,
-    perWarp: true,
-  };
-  const depthTiles = isSparse ? 2 * DEPTH_TILES : DEPTH_TILES;
-  const ofB = { type: typeB, lines: shapeOf(lower).n, depthTiles, transposed: transposes.at(-1) === 1, perWarp: false };
-  const product = {
-    a: a.kind === "list" ? factorOf(lower.readBits(a), typeA, ROWS_PER_WARP) : loadFactor(lower, a, ofA),
-    b: loadFactor(lower, b, ofB),
-    sum,
-    negated: scaleA !== scaleB,
-    sparsity,
-  };
+function negate(lower: Lowerer, { type, tiles }: Factor): Factor {
+  const signs = SIGNS_OF_WORD[PTX_TYPES[type].bits];
+  return { type, tiles: tiles.map((line) => line.map((tile) => lower.emit(bits.xor32, tile, signs))) };
+}
 
+/** The old D where `scaleD` holds, else zeros. */
+function readAddend(lower: Lowerer, d: Operand, scaleD: Operand): Value {
   const old = lower.readBits(d);
   const zeros = old.map(() => ZERO);
   const adds = lower.read(scaleD);
-  const known = constantOf(adds);
-  const c = known === undefined ? lower.choose(adds, old, zeros) : known === 0 ? zeros : old;
-  lower.write(d, narrowSums(lower, multiply(lower, product, widenSums(lower, c, sum)), sum));
+  if (constantOf(adds) === undefined) return lower.choose(adds, old, zeros);
+  return constantOf(adds) === 0 ? zeros : old;
+}
+
+export const wgmma: Lowering = (lower) => {
+  const [d, a, b, ...rest] = lower.operands;
+  const [sum, typeA, typeB] = lower.instruction.types;
+  const sparsity = lower.has("sp") ? sparsityOf(lower, rest[0], rest[1]) : undefined;
+  const [scaleD, ...options] = rest.slice(sparsity ? 2 : 0);
+  const [scaleA, scaleB, ...transposes] = options.map((option) => constantOf(lower.read(option)));
+
+  const factorA = readA(lower, a, typeA, transposes[0] === 1);
+  const factorB = loadFactor(lower, b, {
+    type: typeB,
+    lines: shapeOf(lower).n,
+    depthTiles: sparsity ? 2 * DEPTH_TILES : DEPTH_TILES,
+    transposed: transposes.at(-1) === 1,
+    perWarp: false,
+  });
+  const product = { a: scaleA === scaleB ? factorA : negate(lower, factorA), b: factorB, sum, sparsity };
+  const c = widenSums(lower, readAddend(lower, d, scaleD), sum);
+  lower.write(d, narrowSums(lower, multiply(lower, product, c), sum));
 };

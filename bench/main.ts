@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { compareWithUnchecked } from "./checks.ts";
 import { loadJobs } from "./jobs.ts";
 import { compareWithC } from "./kernels.ts";
+import { timeMatrixProducts } from "./matrix.ts";
 import { timing } from "./timing.ts";
 
 const { values, positionals } = parseArgs({
@@ -23,6 +24,7 @@ const jobs = loadJobs(values.filter);
 const SECTIONS = new Map<string, () => void | Promise<void>>([
   ["kernels", () => compareWithC(jobs, values.engine)],
   ["checks", () => compareWithUnchecked(jobs)],
+  ["matrix", () => timeMatrixProducts(values.engine)],
   // A new section goes here.
 ]);
 

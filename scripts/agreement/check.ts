@@ -28,6 +28,7 @@ export interface Findings {
   readonly differences: Difference[];
   /** Of the reference's results, by name. */
   readonly digests: Record<string, string>;
+  readonly matrixDigests: Record<string, string>;
 }
 
 /** A comparison, cut into jobs that processes can share. */
@@ -37,7 +38,7 @@ export interface Check {
 }
 
 export function noFindings(): Findings {
-  return { counts: {}, differences: [], digests: {} };
+  return { counts: {}, differences: [], digests: {}, matrixDigests: {} };
 }
 
 export function count(findings: Findings, what: string, more: number): void {

@@ -10,11 +10,13 @@ import { kernelInput } from "../../tests/support/random-kernels/index.ts";
 import { type Check, count, type Findings, noFindings, type Options } from "./check.ts";
 import { formCheck } from "./forms.ts";
 import { INPUT_FILE, kernelCheck } from "./kernels.ts";
+import { matrixCheck } from "./matrix.ts";
 import { sweepCheck } from "./sweeps.ts";
 
 const CHECKS = new Map([
   ["forms", formCheck],
   ["kernels", kernelCheck],
+  ["matrix", matrixCheck],
   ["sweeps", sweepCheck],
 ]);
 
@@ -69,6 +71,7 @@ async function shareJobs(total: Findings): Promise<boolean> {
       for (const [what, more] of Object.entries(findings.counts)) count(total, what, more);
       total.differences.push(...findings.differences);
       Object.assign(total.digests, findings.digests);
+      Object.assign(total.matrixDigests, findings.matrixDigests);
       if (next < jobs.length && !stopped) child.send(next++);
       else child.disconnect();
     });
@@ -78,17 +81,22 @@ async function shareJobs(total: Findings): Promise<boolean> {
   return outcomes.every(Boolean) && next === jobs.length;
 }
 
-function report({ counts, differences, digests }: Findings): void {
+function tableOf(digests: Findings["digests"]): string {
+  const lines = Object.entries(digests).map(([name, digest]) => `${name}\t${digest}\n`);
+  return lines.sort().join("");
+}
+
+function report({ counts, differences, digests, matrixDigests }: Findings): void {
   const write = (name: string, contents: string | Uint8Array): void => writeFileSync(join(values.out, name), contents);
   const lines = differences.flatMap(({ name, details, blamesOptimiser }) => [
     blamesOptimiser ? `${name} (optimiser)` : name,
     ...details.map((line) => `  ${line}`),
   ]);
-  const digestLines = Object.entries(digests).map(([name, digest]) => `${name}\t${digest}\n`);
   mkdirSync(values.out, { recursive: true });
   write("differences.txt", lines.join("\n"));
   write("differences.json", JSON.stringify({ cases: differences.flatMap(({ kept }) => kept ?? []) }, null, 1));
-  write("form-digests.tsv", digestLines.sort().join(""));
+  write("form-digests.tsv", tableOf(digests));
+  write("matrix-digests.tsv", tableOf(matrixDigests));
   write(INPUT_FILE, kernelInput());
   for (const [what, number] of Object.entries(counts)) console.log(`${number} ${what}`);
   console.log(`${differences.length} differences; see ${values.out}`);

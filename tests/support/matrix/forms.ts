@@ -65,7 +65,7 @@ function formsOf(syntax: string): MatrixForm[] {
   return combinations<string | string[]>([spellingsOf(head), [...lists]]).flatMap(([spelling, list]) => {
     const tokens = [...spelling];
     const opcode = tokens.join(".");
-    const random = new Random(`${opcode} ${list}`);
+    const random = new Random(`${opcode} ${list.includes("a:u64")}`);
     const choices = String(list)
       .split(", ")
       .map((notation) => choicesOf(notation, tokens, random));
@@ -96,4 +96,9 @@ export function isProduct({ tokens }: MatrixForm): boolean {
 /** A store's result is the memory that it wrote to. */
 export function isStore({ operands }: MatrixForm): boolean {
   return operands[0].kind === "address";
+}
+
+export function shapeOf({ opcode }: MatrixForm): { m: number; n: number; k: number } {
+  const [, m, n, k] = /\.m(\d+)n(\d+)k?(\d*)/.exec(opcode)?.map(Number) ?? [];
+  return { m, n, k };
 }

@@ -93,11 +93,17 @@ function headerOf({ tokens }: MatrixForm): string {
   return `${isRetired ? ".version 6.3\n.target sm_70" : ".version 8.7\n.target sm_90a"}\n.address_size 64`;
 }
 
-export function printKernel(form: MatrixForm): string {
+function repeated(instruction: string, repeats: number): string {
+  if (repeats === 1) return instruction;
+  const loop = "sub.u32 %low, %low, 1; setp.ne.u32 %more, %low, 0; @%more bra again;";
+  return `mov.u32 %low, ${repeats};\nagain: ${instruction}\n${loop}`;
+}
+
+export function printKernel(form: MatrixForm, repeats = 1): string {
   const { opcode, tokens, operands } = form;
   const usesShared = memoryBytesOf(form) > 0 && !tokens.includes("global");
   const isGeneric = usesShared && !tokens.includes("shared") && !isWarpgroup(form);
-  const instruction = `${opcode} ${operands.map(spell).join(", ")};`;
+  const instruction = repeated(`${opcode} ${operands.map(spell).join(", ")};`, repeats);
   const asynchronous = [
     "fence.proxy.async; bar.sync 0; wgmma.fence.sync.aligned;",
     instruction,

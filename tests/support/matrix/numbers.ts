@@ -13,9 +13,11 @@ export interface Regime {
   readonly spread: number;
   readonly zeros?: number;
   readonly specials?: number;
-  readonly fraction?: "short" | "full";
+  readonly fraction?: "short" | "half" | "full";
   /** A is subnormal and B is large. */
   readonly lopsided?: boolean;
+  /** All factors but the first of each line are this much smaller in exponent, so they only break ties. */
+  readonly drop?: number;
 }
 
 export const REGIMES: readonly Regime[] = [
@@ -30,6 +32,8 @@ export const REGIMES: readonly Regime[] = [
   { name: "overflow", exponent: (bias) => bias - 4, spread: 2 },
   { name: "subnormal factors", spread: 3, zeros: 0.3, lopsided: true },
   { name: "specials", spread: 2, zeros: 0.2, specials: 0.03 },
+  { name: "ties", spread: 2, zeros: 0.4, fraction: "half", drop: 13 },
+  { name: "subnormal ties", exponent: (bias) => -bias - 9, spread: 1, zeros: 0.4, fraction: "short", drop: 11 },
   { name: "any", spread: 1024, zeros: 0.3 },
 ];
 
@@ -65,7 +69,11 @@ function floatBits(random: Random, population: Population, width: number, usual:
   if (random.chance(regime.zeros ?? 0)) return sign;
   if (random.chance(regime.specials ?? 0)) return sign + special + random.pick([0, 0, unit - 1, random.below(unit)]);
 
-  const fractions = { short: (random.below(2) * unit) / 2, full: unit - 1 - random.below(unit / 32) };
+  const fractions = {
+    short: (random.below(2) * unit) / 2,
+    half: Math.floor((random.below(32) * unit) / 32),
+    full: unit - 1 - random.below(unit / 32),
+  };
   const fraction = regime.fraction ? fractions[regime.fraction] : random.below(unit);
   const spread = Math.min(regime.spread * (role === "c" ? 2 : 1), bias + 2);
   const field = Math.min(bias + usual + random.below(2 * spread + 1) - spread, 2 * bias);
@@ -89,7 +97,10 @@ export function drawWords(random: Random, population: Population, count: number)
   const usual = usualExponent(population, role);
   for (let index = 0; index < count; index++) {
     if (bits === 64) index++;
-    for (let at = 0; at < 32; at += width) words[index] |= floatBits(random, population, width, usual) << at;
+    for (let at = 0; at < 32; at += width) {
+      const leads = role === "c" || (at === 0 && index % 4 === 0);
+      words[index] |= floatBits(random, population, width, usual - (leads ? 0 : (regime.drop ?? 0))) << at;
+    }
     const isPlain = regime.fraction === "short" || (words[index] & 0xfffff) === 0;
     if (bits === 64 && !isPlain) words[index - 1] = random.word();
   }

@@ -1,9 +1,10 @@
 // Inputs for the trials of a form, and running them. A trial's inputs depend on the seed, the form and its number alone.
 
+import { createHash } from "node:crypto";
 import type { CudaContext } from "@ptxkit/api";
 import { PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { Random } from "../random-kernels/random.ts";
-import { isProduct, isStore, isWarpgroup, type MatrixForm, type MatrixOperand } from "./forms.ts";
+import { isProduct, isStore, isWarpgroup, type MatrixForm, type MatrixOperand, shapeOf } from "./forms.ts";
 import { memoryBytesOf, printKernel, sourcesOf, threadsOf, WARPGROUP_MEMORY_BYTES, wordsOf } from "./kernel.ts";
 import { drawWords, type Population, REGIMES, type Role } from "./numbers.ts";
 
@@ -35,7 +36,7 @@ function metadataWord(random: Random, form: MatrixForm): number {
 
 /** Any swizzle. Half of them start where the pattern does; the others start anywhere, and have a base offset. */
 function descriptorWords(random: Random, form: MatrixForm, role: string): number[] {
-  const width = Number(/n(\d+)k/.exec(form.opcode)?.[1]);
+  const width = shapeOf(form).n;
   const [first, room, tiles] = role === "a" ? [0, BYTES_OF_A, 8] : [BYTES_OF_A, 2 * BYTES_OF_A, width / 8];
   const isAligned = random.chance(0.5);
   const step = isAligned ? 128 : 16;
@@ -73,6 +74,7 @@ function operandWords(random: Random, form: MatrixForm, operand: MatrixOperand, 
 }
 
 const memoryCache = new Map<string, Uint32Array>();
+const CACHED_TRIALS = 1024;
 
 /** Forms with the same types share their memory, as drawing it takes longer than the rest of a trial. */
 function memoryWords(form: MatrixForm, seed: number, trial: number): Uint32Array {
@@ -93,6 +95,7 @@ function memoryWords(form: MatrixForm, seed: number, trial: number): Uint32Array
   } else {
     words.set(words.map(() => random.word()));
   }
+  if (memoryCache.size === CACHED_TRIALS) memoryCache.clear();
   memoryCache.set(key, words);
   return words;
 }
@@ -129,4 +132,13 @@ export function runTrials(context: CudaContext, form: MatrixForm, { count, sourc
     module.dispose();
   }
   return isStore(form) ? changed : results;
+}
+
+/** How many trials a form's digest covers: for a product one in each regime, unless it is a wide one. */
+export function digestTrialsOf(form: MatrixForm): number {
+  return isProduct(form) && shapeOf(form).n <= 32 ? REGIMES.length : 2;
+}
+
+export function digestOf(results: Uint32Array): string {
+  return createHash("sha256").update(results).digest("hex").slice(0, 8);
 }

@@ -105,6 +105,13 @@ test("watches say who touched what, forwards and backwards", () => {
   assert.equal(describe(session.runBack()), [write.id, 1, 1 << 8]);
 });
 
+test("a watch far into a run stops exactly, also after accesses that fail its condition", () => {
+  const session = counting(3000, { grid: 3 });
+  session.addWatch({ variable: "arg0", byteOffset: 8, byteLength: 4, block: 2 });
+  const { steps, watch } = session.run();
+  assert.equal([steps, watch.access.lanes], [3 * 9007 - 1, 0b100]);
+});
+
 test("a step follows its warp through a barrier, and back", () => {
   const session = open("mirror", { block: 64 });
   runTo(session, "bar.sync 0");

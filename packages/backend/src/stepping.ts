@@ -93,6 +93,14 @@ export interface MemoryVariable {
   readonly byteLength: number;
 }
 
+export interface WatchedRange {
+  readonly space: MemorySpace;
+  readonly address: bigint;
+  readonly byteLength: number;
+  /** An atomic is both a read and a write. */
+  readonly on: "write" | "read" | "access";
+}
+
 /** A thread of a resident block, both numbered with x fastest. */
 export interface ThreadNumber {
   readonly block: number;
@@ -114,8 +122,11 @@ export interface SteppedLaunch extends Resource {
 
   /** Runs `next`, and keeps what it did. */
   step(): void;
-  /** Runs this many instructions as fast as it can, but not past the end nor into one of `stops`. */
-  skip(count: number, stops: Iterable<number>): void;
+  /**
+   * Runs this many instructions as fast as it can, but not past the end nor into one of `stops`.
+   * False if it is certain that none of them touched what is `watched`.
+   */
+  skip(count: number, stops: Iterable<number>, watched: readonly WatchedRange[]): boolean;
   /** What the last `step` did. An instruction that has to wait has written nothing yet. */
   writtenRegisters(): RegisterWrite[];
   accesses(): MemoryAccess[];

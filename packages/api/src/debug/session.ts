@@ -147,7 +147,8 @@ export class DebugSession extends Inspector {
   /** Stops after each instruction that touches the bytes, whether or not it changes them. */
   addWatch(request: WatchRequest): Watch {
     checkOptions(request, WATCH_OPTIONS, "the watch");
-    const watch = { ...request, ...this.resolveRange(request, {}), id: this.#lastId + 1 };
+    const on = checkChoice(request.on ?? "write", "on", ["write", "read", "access"] as const);
+    const watch = { ...request, ...this.resolveRange(request, {}), on, id: this.#lastId + 1 };
     this.#watches.add(watch, this.timeline.pass.launch);
     this.#lastId++;
     return watch;
@@ -173,22 +174,22 @@ export class DebugSession extends Inspector {
     let { pass } = this.timeline;
     const end = pass.launch.steps + budget;
     // Short runs, and the ends of long ones, go step by step, so that their history needs no second run.
-    const isWatchful = this.#goal !== NO_GOAL || this.watches.length > 0;
-    let hurryFrom = isWatchful ? end : pass.launch.steps + HISTORY_STEPS;
+    let hurryFrom = this.#goal === NO_GOAL ? pass.launch.steps + HISTORY_STEPS : end;
+    let patience = 4 * LONGEST_SKIP;
     while (pass.launch.steps < end && !pass.hasEnded) {
       pass.step();
-      const { steps, findings, next } = pass.launch;
+      const { steps, next } = pass.launch;
       let reason = this.#eventOf(pass) ?? (next && this.#goal(next) ? "step" : undefined);
       if (!reason && steps >= hurryFrom && steps < end - HISTORY_STEPS) {
-        const known = findings.length;
-        pass.skip(Math.min(end - HISTORY_STEPS - steps, LONGEST_SKIP), this.#breakpoints.instructions);
-        if (pass.launch.findings.length === known) {
-          reason = this.#eventOf(pass);
-        } else {
-          // A finding has gone by: take that stretch again.
+        const length = Math.min(end - HISTORY_STEPS - steps, LONGEST_SKIP);
+        if (pass.skip(length, this.#breakpoints.instructions, this.watches)) {
+          // Take that stretch again, step by step. Each false alarm makes the next attempt wait longer.
+          hurryFrom = pass.launch.steps + patience;
+          patience *= 2;
           this.timeline.seek(steps);
           pass = this.timeline.pass;
-          hurryFrom = end;
+        } else {
+          reason = this.#eventOf(pass);
         }
       }
       if (reason) {

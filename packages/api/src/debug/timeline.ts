@@ -1,7 +1,7 @@
 // A launch that can go to any step. Runs are deterministic, so going back is running again, in a context of its own:
 // that restores memory, the heap, the checks and what was printed, with nothing to keep in step with the emulator.
 
-import { CudaException, type SteppedLaunch, type Turn } from "@ptxkit/backend";
+import { CudaException, type SteppedLaunch, type Turn, type WatchedRange } from "@ptxkit/backend";
 import type { Arguments } from "../arguments/packer.ts";
 import { createContext } from "../backends/index.ts";
 import type { CudaContext } from "../context.ts";
@@ -75,13 +75,15 @@ export class Pass {
     launch.step();
   }
 
-  /** Goes on at full speed, and keeps no history of it. */
-  skip(count: number, stops: Iterable<number> = []): void {
+  /** Goes on at full speed, and keeps no history of it. True if a finding or a watched access may have gone by. */
+  skip(count: number, stops: Iterable<number> = [], watched: readonly WatchedRange[] = []): boolean {
     const { launch } = this;
-    if (count <= 0 || this.hasEnded) return;
-    launch.skip(count, stops);
+    if (count <= 0 || this.hasEnded) return false;
+    const known = launch.findings.length;
+    const mayHaveTouched = launch.skip(count, stops, watched);
     this.#firstKept = launch.steps;
     this.findingsBefore = launch.findings.length;
+    return mayHaveTouched || launch.findings.length > known;
   }
 
   dispose(): void {

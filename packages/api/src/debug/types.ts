@@ -121,6 +121,7 @@ export interface WatchRequest extends MemoryRange {
 
 export interface Watch extends WatchRequest {
   readonly id: number;
+  readonly on: "write" | "read" | "access";
   readonly space: MemorySpace;
   readonly address: bigint;
   readonly byteLength: number;

@@ -1,5 +1,4 @@
 import type { MemoryAccess, SteppedLaunch, Turn } from "@ptxkit/backend";
-import { checkChoice } from "../validation.ts";
 import { type Selection, select, selectedLanes } from "./selection.ts";
 import type { Watch } from "./types.ts";
 import { maskWhere } from "./values.ts";
@@ -11,7 +10,7 @@ export interface Touch {
   readonly lanes: number;
 }
 
-function touchingLanes({ on = "write", space, address, byteLength }: Watch, access: MemoryAccess): number {
+function touchingLanes({ on, space, address, byteLength }: Watch, access: MemoryAccess): number {
   if (access.space !== space || (on !== "access" && access.kind !== on && access.kind !== "atomic")) return 0;
   const below = address - BigInt(access.size);
   const end = address + BigInt(byteLength);
@@ -26,7 +25,6 @@ export class Watches {
   }
 
   add(watch: Watch, launch: SteppedLaunch): Watch {
-    checkChoice(watch.on ?? "write", "on", ["write", "read", "access"]);
     this.#armed.push({ watch, selection: select(watch, launch) });
     return watch;
   }

@@ -17,7 +17,7 @@ export function describeBreakpoint(breakpoint: Breakpoint): string {
 }
 
 export function describeWatch(watch: Watch): string {
-  const { id, on = "write", space, variable, byteOffset = 0, address, byteLength } = watch;
+  const { id, on, space, variable, byteOffset = 0, address, byteLength } = watch;
   const start = variable === undefined ? `0x${address.toString(16)}` : `${variable}+${byteOffset}`;
   return `Watchpoint ${id}: any ${on} of ${byteLength} bytes of ${space} memory at ${start}${describeCondition(watch)}`;
 }

@@ -13,6 +13,7 @@ import {
   type ThreadNumber,
   type Turn,
   WARP_SIZE,
+  type WatchedRange,
 } from "@ptxkit/backend";
 import type { Diagnostic, Dim3 } from "@ptxkit/parser";
 import { Block, PathState, Warp, WarpState, Worker } from "../abi/index.ts";
@@ -26,6 +27,7 @@ import { Code } from "./code.ts";
 import { listVariables, readMemory, type Viewpoint } from "./memory.ts";
 import { copyPlanes, type Frame, readRegisters } from "./registers.ts";
 import { StepRecorder } from "./step-recorder.ts";
+import { Tripwire } from "./tripwire.ts";
 import { type Call, callsOf, lanesIn, parkedPaths, pathAt, snapshotBlock, warpOf } from "./warps.ts";
 
 export class Stepper implements SteppedLaunch {
@@ -39,6 +41,7 @@ export class Stepper implements SteppedLaunch {
   private readonly blocks: Grid;
   private readonly code: Code;
   private readonly recorder: StepRecorder;
+  private readonly tripwire = new Tripwire();
   private readonly stopTable: number;
   private readonly guardPlane = new Uint32Array(WARP_SIZE);
   private nextFrame!: Frame;
@@ -57,7 +60,7 @@ export class Stepper implements SteppedLaunch {
     this.instructions = this.code.instructions;
     this.recorder = new StepRecorder(this.state);
     this.stopTable = this.state.allocate(this.state.program.bytecode.sites.length).start;
-    tap.listeners.push(this.recorder);
+    tap.listeners.push(this.recorder, this.tripwire);
     this.findNext();
   }
 
@@ -80,9 +83,10 @@ export class Stepper implements SteppedLaunch {
     this.findNext();
   }
 
-  skip(count: number, stops: Iterable<number>): void {
+  skip(count: number, stops: Iterable<number>, watched: readonly WatchedRange[]): boolean {
     const { heap, worker } = this.state;
     const goal = this.steps + count;
+    this.tripwire.set(watched);
     heap.bytes.fill(0, this.stopTable, this.stopTable + this.state.program.bytecode.sites.length);
     for (const instruction of stops) {
       const site = this.code.firstSiteOf(instruction);
@@ -97,6 +101,7 @@ export class Stepper implements SteppedLaunch {
     this.tap.flush();
     this.recorder.clear();
     this.findNext();
+    return this.tripwire.isTripped;
   }
 
   writtenRegisters(): RegisterWrite[] {

@@ -80,7 +80,10 @@ function checkList(
   side: "results" | "parameters",
 ): Operand {
   const formals = signature[side];
-  if (nodes.length !== formals.length) {
+  const last = formals.at(-1);
+  // The argument for a last parameter such as `rest[]` may be left out.
+  const omitsUnsized = last?.kind === "variable" && last.byteSize === 0 && nodes.length === formals.length - 1;
+  if (nodes.length !== formals.length && !omitsUnsized) {
     const has =
       side === "results" ? `returns ${plural(formals.length, "value")}` : `takes ${plural(formals.length, "argument")}`;
     fail("call", `${signature.name} ${has}, but this call has ${nodes.length}`, call);

@@ -1,7 +1,7 @@
 // The playground as four static files, which work from any host and from a folder.
 
 import { copyFileSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { DIST, ROOT } from "./workspace.ts";
 
@@ -26,10 +26,26 @@ const PACKAGES_ARE_PURE: Plugin = {
   },
 };
 
-export async function bundlePlayground(folder: string = join(DIST, "playground")): Promise<void> {
+/** The debugger runs only the observed build of the interpreter, and the others are a third of the worker. */
+const ONLY_OBSERVED_BUILD: Plugin = {
+  name: "only-observed-build",
+  setup({ onLoad }) {
+    onLoad({ filter: /[\\/]generated[\\/](fused|portable)\w*\.ts$/ }, ({ path }) => {
+      return { contents: `export const ${basename(path, ".ts")} = "";` };
+    });
+  },
+};
+
+export async function bundlePlayground(): Promise<void> {
+  const folder = join(DIST, "playground");
   mkdirSync(folder, { recursive: true });
   for (const file of ["index.html", "icon.svg"]) copyFileSync(join(SOURCES, file), join(folder, file));
-  const worker = await build({ ...FOR_PAGE, entryPoints: [join(SOURCES, "worker/main.ts")], write: false });
+  const worker = await build({
+    ...FOR_PAGE,
+    entryPoints: [join(SOURCES, "worker/main.ts")],
+    plugins: [ONLY_OBSERVED_BUILD],
+    write: false,
+  });
   await build({
     ...FOR_PAGE,
     entryPoints: ["main.tsx", "styles/index.css"].map((source) => ({ in: join(SOURCES, source), out: "playground" })),

@@ -4,11 +4,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
 import { BIN } from "../cli/helpers.ts";
 
 const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
 
-export const CHROMIUM = (process.env.PATH ?? "")
+const CHROMIUM = (process.env.PATH ?? "")
   .split(delimiter)
   .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
   .find((path) => existsSync(path));
@@ -25,6 +27,43 @@ export async function startServer() {
 export async function startBrowser() {
   const { chromium } = await import("playwright-core");
   return chromium.launch({ executablePath: CHROMIUM, args: QUIET });
+}
+
+/**
+ * Tests that share one page, and each get a `student` at it. A test also fails if the page throws, logs an error,
+ * or asks for anything that is not the playground's own.
+ */
+export function browserSuite(name) {
+  const tests = suite(name);
+  if (!CHROMIUM) {
+    console.log("skipped: chromium is not on PATH");
+    return Object.assign(tests.skip, { run: tests.run });
+  }
+  const complaints = [];
+  let [server, browser, context] = [];
+  tests.before(async () => {
+    [server, browser] = await Promise.all([startServer(), startBrowser()]);
+    context = await browser.newContext({ viewport: { width: 1280, height: 900 }, baseURL: server.url });
+    const page = await context.newPage();
+    page.on("pageerror", (error) => complaints.push(error.message));
+    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+    page.on(
+      "request",
+      (sent) =>
+        /^(blob:|data:|file:)/.test(sent.url()) || sent.url().startsWith(server.url) || complaints.push(sent.url()),
+    );
+    await page.goto("/");
+  });
+  tests.after(async () => {
+    await browser?.close();
+    server?.stop();
+  });
+  const test = (title, body) =>
+    tests(title, async () => {
+      await body(student(context.pages()[0]));
+      assert.equal(complaints.splice(0), []);
+    });
+  return Object.assign(test, { run: tests.run });
 }
 
 /** What a student does and sees. Every action waits until the worker has answered. */
@@ -46,6 +85,12 @@ export function student(page) {
     },
     async key(name, times = 1) {
       for (let count = 0; count < times; count++) await page.keyboard.press(name).then(settle);
+    },
+    /** Loads the page anew, as following a link from elsewhere does. */
+    async visit(address) {
+      await page.goto("about:blank");
+      await page.goto(address);
+      await settle();
     },
     choose: (label, value) => field(label).selectOption(value).then(settle),
     fill: (label, text) => field(label).fill(text).then(settle),

@@ -1,5 +1,6 @@
 import type { Dim3 } from "@ptxkit/api";
 import { lanesOf, WARP_SIZE } from "@ptxkit/backend";
+import type { SourcePosition } from "@ptxkit/parser";
 
 export const LANES: readonly number[] = Array.from({ length: WARP_SIZE }, (_, lane) => lane);
 
@@ -33,6 +34,10 @@ export function listLanes(mask: number): string {
 export function formatIndex({ x, y, z }: Dim3): string {
   if (z > 0) return `(${x}, ${y}, ${z})`;
   return y > 0 ? `(${x}, ${y})` : String(x);
+}
+
+export function formatSource({ file, line }: SourcePosition): string {
+  return `${file.split(/[\\/]/).at(-1)}:${line}`;
 }
 
 export function percent(part: number, whole: number): string {

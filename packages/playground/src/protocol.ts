@@ -111,7 +111,7 @@ export interface Snapshot {
 }
 
 export interface Report {
-  /** Of the latest request that the worker has seen. A run reports many times. */
+  /** Of the latest request that the worker has seen. A long run answers at once, and again at its end. */
   readonly id: number;
   /** Only in answer to "load". */
   readonly analysis?: Analysis;

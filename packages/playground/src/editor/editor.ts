@@ -6,11 +6,11 @@ import { type Diagnostic as LintDiagnostic, setDiagnostics } from "@codemirror/l
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, type ChangeSpec, EditorState, type Text } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, type ViewUpdate } from "@codemirror/view";
-import { computed, effect, signal, untracked } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import type { Diagnostic } from "@ptxkit/api";
 import { COUNTER_NAMES } from "../counters.ts";
-import { countLanes } from "../format.ts";
-import { analysis, heatCounter, profile, setBreakpoints, snapshot } from "../state/session.ts";
+import { countLanes, countOf } from "../format.ts";
+import { analysis, breakpoints, heatCounter, profile, snapshot } from "../state/session.ts";
 import { edit, openId, sketch } from "../state/workspace.ts";
 import { breakpointGutter, breakpointLines } from "./breakpoints.ts";
 import { type Help, helpInLine, hoverHelp } from "./help.ts";
@@ -31,7 +31,7 @@ export const lineHelp = computed((): Help | undefined => {
 function onUpdate({ state, docChanged, selectionSet, transactions }: ViewUpdate): void {
   if (docChanged && !transactions.some((each) => each.annotation(fromOutside))) edit({ ptx: state.doc.toString() });
   if (selectionSet) attention.value = state.selection.main.head;
-  untracked(() => setBreakpoints(breakpointLines(state)));
+  breakpoints.value = breakpointLines(state);
 }
 
 function createState(doc: string): EditorState {
@@ -66,12 +66,24 @@ function underline({ line, column, severity, message }: Diagnostic, doc: Text): 
   return { from: from + start, to: from + start + length, severity, message };
 }
 
+function atEachPlace(finding: Diagnostic): Diagnostic[] {
+  const others = finding.related?.filter(({ line }) => line > 0 && line !== finding.line) ?? [];
+  return [finding, ...others.map(({ line, column }) => ({ ...finding, line, column }))];
+}
+
 function currentMarks(): RunMarks {
   const counter = heatCounter.value;
   const heat = profile.value?.lines.map((counts) => ({ line: counts.line, count: counts[counter] })) ?? [];
   const { stop, block, warp = 0 } = snapshot.value ?? {};
   const places = new Map<number, RunMarks["places"][number]>();
-  for (const { line, mask } of block?.warps[warp].paths ?? []) {
+  const atBarriers =
+    block?.warps.flatMap(({ paths }) => paths.find(({ state }) => state === "barrier")?.line ?? []) ?? [];
+  for (const line of atBarriers) {
+    const count = atBarriers.filter((other) => other === line).length;
+    places.set(line, { line, kind: "waiting", note: `${countOf(count, "warp")} waiting` });
+  }
+  for (const { line, mask, state } of block?.warps[warp].paths ?? []) {
+    if (state === "barrier") continue;
     places.set(line, { line, kind: "waiting", note: `${countLanes(mask)} waiting` });
   }
   if (stop?.next) {
@@ -112,14 +124,17 @@ export function mountEditor(parent: HTMLElement): void {
     if (shownId !== openId.value) {
       view.setState(createState(ptx));
       view.scrollDOM.scrollTop = 0;
-      setBreakpoints([]);
+      breakpoints.value = [];
     } else if (text !== ptx) {
       view.dispatch({ changes: difference(text, ptx), annotations: fromOutside.of(true) });
     }
     shownId = openId.value;
   });
   effect(() => {
-    const diagnostics = [...(analysis.value?.diagnostics ?? []), ...(snapshot.value?.findings ?? [])];
+    const diagnostics = [
+      ...(analysis.value?.diagnostics ?? []),
+      ...(snapshot.value?.findings ?? []).flatMap(atEachPlace),
+    ];
     const underlines = diagnostics.map((diagnostic) => underline(diagnostic, view.state.doc));
     view.dispatch(setDiagnostics(view.state, underlines), { effects: showRun.of(currentMarks()) });
   });
@@ -127,8 +142,9 @@ export function mountEditor(parent: HTMLElement): void {
   snapshot.subscribe((current) => {
     const { steps = 0, next } = current?.stop ?? {};
     const hasMoved = steps !== shownSteps;
-    shownSteps = steps;
+    shownSteps = current?.isRunning ? -1 : steps;
     // An edit restarts the launch, which must not carry the text away from the cursor.
+    if (current && !next && hasMoved) attention.value = 0;
     if (!next || current?.isRunning || (steps === 0 && view.hasFocus)) return;
     attention.value = startOfLine(next.line);
     if (hasMoved || steps === 0) scrollToLine(next.line);

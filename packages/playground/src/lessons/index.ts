@@ -91,8 +91,9 @@ export const LESSONS: readonly Lesson[] = [
     question: "31 lanes loop until lane 0 sets a flag. They share its warp. Does lane 0 ever get its turn?",
     answer:
       "From sm_70 on, yes: each thread has its own program counter, and all make progress. Before that, a warp " +
-      "may stay on one side of a branch until that side is done, and this side never is.",
-    experiment: "*Play* it on the H100. Then pick the device of 2007, *Run*, and *Stop* when you have waited enough.",
+      "may stay on one side of a branch until that side is done, and this side never is. A GPU would hang; " +
+      "the emulator reports a deadlock.",
+    experiment: "*Play* it on the H100. Then pick the device of 2007, and *Run*.",
   },
   {
     id: "barriers",
@@ -102,7 +103,7 @@ export const LESSONS: readonly Lesson[] = [
     panel: "warps",
     question: "Two warps fill a shared tile, and each reads the other's half. Press *Play*: what keeps them in order?",
     answer:
-      "`bar.sync` holds each warp until every warp of the block has arrived. " +
+      "`bar.sync`, which CUDA C++ calls `__syncthreads()`, holds each warp until the whole block has arrived. " +
       "What any thread wrote before the barrier, all can read after it.",
     experiment:
       "Delete the `bar.sync` and *Run*. Read the *Findings*, run on to the end, and look at `out` in *Memory*.",

@@ -11,8 +11,9 @@ declare const WORKER_SOURCE: string;
 
 const TYPING_PAUSE_MS = 250;
 const PLAY_INTERVAL_MS = 450;
+const PROGRESS_INTERVAL_MS = 200;
 const SLOW_MS = 700;
-const UNRESPONSIVE_MS = 1500;
+const UNRESPONSIVE_MS = 4000;
 /** Going to a step runs the launch again. Up to here, that is quick enough to do at each touch of a control. */
 export const MAX_REPLAYED_STEPS = 2000;
 
@@ -103,12 +104,6 @@ export function look(changes: Viewpoint): void {
   send({ kind: "look" });
 }
 
-/** The worker hears of them with the next request, which during a run must be now. */
-export function setBreakpoints(lines: readonly number[]): void {
-  breakpoints.value = lines;
-  if (snapshot.value?.isRunning && !isStale.value) send({ kind: "look" });
-}
-
 export function togglePlay(): void {
   if (!isPlaying.value) send({ kind: "move", move: hasEnded.value && !isStale.value ? "restart" : "step" });
   isPlaying.value = !isPlaying.value;
@@ -150,7 +145,14 @@ export function connect(): void {
     viewpoint.value = {};
     kernel.value = undefined;
     analysis.value = undefined;
+    snapshot.value = undefined;
+    problem.value = undefined;
     load();
+  });
+  effect(() => {
+    if (!snapshot.value?.isRunning || answered.value < sent.value) return;
+    const timer = setTimeout(() => send({ kind: "look" }), PROGRESS_INTERVAL_MS);
+    return () => clearTimeout(timer);
   });
   effect(() => {
     if (!isPlaying.value || isBusy.value) return;

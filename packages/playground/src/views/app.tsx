@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import { COUNTER_NAMES } from "../counters.ts";
 import { lineHelp, mountEditor } from "../editor/editor.ts";
-import { isBusy } from "../state/session.ts";
+import { heatCounter, isBusy } from "../state/session.ts";
 import { Header, NoticeBar } from "./header.tsx";
 import { LaunchForm } from "./launch-form.tsx";
 import { LessonCard } from "./lesson-card.tsx";
@@ -10,9 +11,11 @@ import { Toolbar } from "./toolbar.tsx";
 
 function HelpLine(): JSX.Element {
   const help = lineHelp.value;
+  const counted = COUNTER_NAMES[heatCounter.value].toLowerCase();
   return (
     <p class="help-line">
-      {help && <code>{help.word}</code>} {help?.summary ?? "Click a line number, or press F9, for a breakpoint."}
+      {help && <code>{help.word}</code>}{" "}
+      {help?.summary ?? `Beside each line: its ${counted}. Click a line number, or press F9, for a breakpoint.`}
     </p>
   );
 }

@@ -1,16 +1,17 @@
 import type { Diagnostic } from "@ptxkit/api";
 import type { JSX } from "preact";
-import { formatIndex } from "../format.ts";
+import { countOf, formatIndex, formatSource } from "../format.ts";
 import type { Snapshot } from "../protocol.ts";
 import { analysis } from "../state/session.ts";
 import { sketch } from "../state/workspace.ts";
 import { Empty, LineLink } from "./parts.tsx";
 
-function placeOf({ block, thread, source }: Diagnostic): string {
+function placeOf({ block, thread, source, count = 1 }: Diagnostic): string {
   const parts = [
     block && `block ${formatIndex(block)}`,
     thread && `thread ${formatIndex(thread)}`,
-    source && `${source.file}:${source.line}`,
+    source && formatSource(source),
+    count > 1 && `seen ${countOf(count, "time")}`,
   ];
   return parts.filter(Boolean).join(", ");
 }

@@ -1,7 +1,10 @@
+import { signal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import { LESSONS } from "../lessons/index.ts";
 import { isLessonChanged, lesson, open, resetLesson } from "../state/workspace.ts";
-import { Button } from "./parts.tsx";
+import { Button, FoldingTitle } from "./parts.tsx";
+
+const isOpen = signal(true);
 
 function prose(text: string): ComponentChildren {
   return text.split(/(`.+?`|\*.+?\*)/).map((piece) => {
@@ -15,9 +18,9 @@ export function LessonCard(): JSX.Element | null {
   const { id, title, question, answer, experiment } = lesson.value;
   const next = LESSONS.at(LESSONS.indexOf(lesson.value) + 1);
   return (
-    <section class="card lesson" aria-label="About this lesson">
+    <section class={isOpen.value ? "card lesson" : "card lesson folded"} aria-label="About this lesson">
       <div class="heading">
-        <h2>{title}</h2>
+        <FoldingTitle title={title} isOpen={isOpen} />
         {isLessonChanged.value && (
           <Button class="link" onClick={resetLesson}>
             Reset lesson

@@ -1,5 +1,6 @@
 // Small pieces that several views use.
 
+import type { Signal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import { revealLine } from "../editor/editor.ts";
 import { hasLane, LANES, listLanes } from "../format.ts";
@@ -85,6 +86,23 @@ export function LaneStrip({ mask, active = mask }: { readonly mask: number; read
         <i key={lane} class={kindOf(lane)} />
       ))}
     </span>
+  );
+}
+
+/** The title of a card that can be folded away, to give its neighbour room. */
+export function FoldingTitle({
+  title,
+  isOpen,
+}: {
+  readonly title: string;
+  readonly isOpen: Signal<boolean>;
+}): JSX.Element {
+  return (
+    <h2>
+      <button type="button" class="fold" aria-expanded={isOpen.value} onClick={() => (isOpen.value = !isOpen.value)}>
+        {title}
+      </button>
+    </h2>
   );
 }
 

@@ -13,14 +13,15 @@ interface RowProps {
   readonly off: number;
 }
 
-function Cells({ row: { values, previousValues, unset, written }, lanes, off }: RowProps): JSX.Element {
+function Cells({ row: { base, values, previousValues, unset, written }, lanes, off }: RowProps): JSX.Element {
   const shown = lanesOf(lanes);
+  const prefix = base ? `${base}+` : "";
   const isUniform = shown.every((lane) => values[lane] === values[0] && hasLane(written, lane) === hasLane(written, 0));
   // A long value that all lanes share would widen all 32 columns.
-  if (isUniform && !hasLane(unset, 0) && values[0].length > 3 && shown.length > 1) {
+  if (isUniform && !hasLane(unset, 0) && (base || values[0].length > 3) && shown.length > 1) {
     return (
       <td colSpan={shown.length} class={classes({ uniform: true, written })}>
-        {values[0]} <small>in every lane</small>
+        {prefix + values[0]} <small>in every lane</small>
       </td>
     );
   }
@@ -34,7 +35,7 @@ function Cells({ row: { values, previousValues, unset, written }, lanes, off }: 
           <td
             key={lane}
             class={classes({ written: isWritten, off: hasLane(off, lane), unset: isUnset })}
-            title={`lane ${lane}: ${isUnset ? "never written" : values[lane] + before}`}
+            title={`lane ${lane}: ${isUnset ? "never written" : prefix + values[lane] + before}`}
           >
             {isUnset ? "·" : values[lane]}
           </td>
@@ -49,10 +50,10 @@ export function RegistersPanel({ registers, registersLeftOut, block, warp, last 
   const ran = last?.warp === warp ? last : undefined;
   const off = ran ? ~ran.active : 0;
   const table = useRef<HTMLTableElement>(null);
-  useLayoutEffect(() => keepInView(table.current?.querySelector(".written"), 28), [registers]);
+  useLayoutEffect(() => keepInView(table.current?.querySelector(".written"), 56), [registers]);
   return (
     <>
-      <div class="controls">
+      <div class="controls pinned">
         <span class="caption">
           Block {formatIndex(block.block)}, warp {warp}
           {ran && (
@@ -80,7 +81,10 @@ export function RegistersPanel({ registers, registersLeftOut, block, warp, last 
         <tbody>
           {registers.map((row) => (
             <tr key={row.name} data-register={row.name}>
-              <th scope="row" title={`${row.name}, as .${row.type}`}>
+              <th
+                scope="row"
+                title={row.base ? `Addresses in ${row.base}, shown as byte offsets` : `Shown as .${row.type}`}
+              >
                 {row.name} <small>{row.base ? `${row.base}+` : row.type}</small>
               </th>
               <Cells row={row} lanes={lanes} off={off} />

@@ -1,9 +1,12 @@
+import { signal } from "@preact/signals";
 import type { Step } from "@ptxkit/api/debug/index.ts";
 import { Fragment, type JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { classes, formatIndex, LANES } from "../format.ts";
 import { look, MAX_REPLAYED_STEPS, seek, snapshot, viewpoint } from "../state/session.ts";
-import { Empty, keepInView, LaneStrip, Select } from "./parts.tsx";
+import { Empty, FoldingTitle, keepInView, LaneStrip, Select } from "./parts.tsx";
+
+const isOpen = signal(true);
 
 function nameOfWarp({ block, warp }: Step): string {
   return `block ${formatIndex(block)}, warp ${warp}`;
@@ -54,14 +57,14 @@ export function Timeline(): JSX.Element {
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(
     () => keepInView([...(list.current?.querySelectorAll(".step:not(.later)") ?? [])].at(-1), 24),
-    [trail],
+    [trail, isOpen.value],
   );
   const startsTurn = (index: number): boolean =>
     index === 0 || nameOfWarp(trail[index - 1]) !== nameOfWarp(trail[index]);
   return (
-    <section class="card timeline" aria-label="Timeline">
+    <section class={classes({ card: true, timeline: true, folded: !isOpen.value })} aria-label="Timeline">
       <div class="heading">
-        <h2>Timeline</h2>
+        <FoldingTitle title="Timeline" isOpen={isOpen} />
         <Scrubber steps={steps} furthest={furthest} />
         {warps.length > 1 && (
           <Select

@@ -1,7 +1,7 @@
 import { DEVICE_MODELS } from "@ptxkit/backend";
 import type { JSX } from "preact";
 import { LANDMARKS } from "../devices.ts";
-import { countOf, formatCount } from "../format.ts";
+import { countOf, formatCount, formatSource } from "../format.ts";
 import type { Snapshot } from "../protocol.ts";
 import { retarget } from "../sketch.ts";
 import { canStop, hasEnded, isPlaying, kernel, move, problem, snapshot, stop, togglePlay } from "../state/session.ts";
@@ -50,13 +50,12 @@ export function onShortcut(event: KeyboardEvent): void {
 function describe({ stop: { reason, steps, next, error, diagnostics }, isRunning, findings }: Snapshot): string {
   const taken = countOf(steps, "step");
   if (isRunning) return `Running: ${taken} so far`;
-  if (error) return `Fault at line ${next?.line}: ${diagnostics.at(-1)?.message ?? error.message}`;
+  if (error) return `Fault at line ${next?.line}: ${(diagnostics.at(-1) ?? error).message.split("\n", 1)}`;
   if (!next) return `Finished in ${taken}${findings.length > 0 ? `, with ${countOf(findings.length, "finding")}` : ""}`;
-  if (reason === "finding") return `Stopped by a finding at line ${diagnostics[0]?.line}. Run goes on.`;
+  if (reason === "finding") return `Found at line ${diagnostics[0].line}: ${diagnostics[0].kind}. Press Run to go on.`;
   if (reason === "breakpoint") return `At the breakpoint on line ${next.line}, after ${taken}`;
-  return steps === 0
-    ? `Ready. Line ${next.line} is first.`
-    : `After step ${formatCount(steps)}. Line ${next.line} is next.`;
+  const line = `Line ${next.line}${next.source ? ` (${formatSource(next.source)})` : ""}`;
+  return steps === 0 ? `Ready. ${line} is first.` : `After step ${formatCount(steps)}. ${line} is next.`;
 }
 
 function Status(): JSX.Element {

@@ -3,11 +3,13 @@
 import type { ElementType } from "@ptxkit/api";
 import { type ParameterSlot, slotsOfDeclaration } from "@ptxkit/api/arguments/parameters.ts";
 import { isElementType } from "@ptxkit/api/values/element-types.ts";
+import { DEFAULT_DEVICE_MODEL } from "@ptxkit/backend";
 import { type CheckedFunction, checkPtx, type PtxType, type Register, summaryOf } from "@ptxkit/parser";
 import type { Analysis, Parameter } from "../protocol.ts";
 import type { ArgumentSetting, Sketch } from "../sketch.ts";
 import { WORD } from "../words.ts";
 
+const MAX_PARAMETERS = 256;
 const GUESSED_ELEMENTS = 1024;
 const POINTER_CARRIERS = new Set(["mov", "cvta", "add", "mad"]);
 
@@ -21,6 +23,9 @@ export function analyze({ name, ptx, launch }: Sketch): Analysis {
   const kernels = module?.functions.filter(({ isEntry, body }) => isEntry && body) ?? [];
   const chosen = kernels.find((kernel) => kernel.name === launch.entry) ?? kernels.at(0);
   if (!module || !chosen) return { diagnostics, help };
+
+  if (chosen.parameters.length > MAX_PARAMETERS)
+    throw new Error(`the launch form takes ${MAX_PARAMETERS} parameters at most`);
 
   const pointees = findPointees(chosen);
   const parameters = slotsOfDeclaration(chosen).map((slot, index): Parameter => {
@@ -42,7 +47,8 @@ export function numericType(type: PtxType | undefined): ElementType | undefined 
 
 function guessArgument({ numberRule, byteSize }: ParameterSlot, pointee: ElementType | undefined): ArgumentSetting {
   if (pointee) return { type: pointee, count: GUESSED_ELEMENTS, fill: "index" };
-  if (numberRule === "aggregate") return { value: "00".repeat(byteSize) };
+  if (numberRule === "aggregate")
+    return { value: "00".repeat(Math.min(byteSize, DEFAULT_DEVICE_MODEL.maxParameterBytes)) };
   return { value: numberRule === "integer" ? "32" : "2" };
 }
 

@@ -1,11 +1,12 @@
-// The worker. A long run goes in slices, between which it reports and hears requests, so that it can be stopped.
+// The worker. A long run goes in slices, between which it hears requests, so that it can be stopped. It reports only
+// when asked and when a run ends, so a slow page is never flooded.
 
 import type { Analysis, Report, Request } from "../protocol.ts";
 import type { Sketch } from "../sketch.ts";
 import { analyze } from "./analysis.ts";
 import { Runner } from "./runner.ts";
 
-const SLICE_MS = 120;
+const SLICE_MS = 60;
 
 let runner: Runner | undefined;
 let analysis: Analysis | undefined;
@@ -13,6 +14,7 @@ let problem: string | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 function unload(): void {
+  clearTimeout(timer);
   runner?.dispose();
   runner = undefined;
 }
@@ -40,6 +42,8 @@ function serve(request: Request, isNew: boolean): void {
   try {
     if (isNew) obey(request);
     runner?.runFor(SLICE_MS);
+    if (runner?.isRunning) timer = setTimeout(serve, 0, request, false);
+    if (runner?.isRunning && !isNew) return;
     snapshot = runner?.snapshot(request.viewpoint);
   } catch (error) {
     problem = error instanceof Error ? error.message : String(error);
@@ -47,7 +51,6 @@ function serve(request: Request, isNew: boolean): void {
   }
   postMessage({ id: request.id, analysis, snapshot, problem } satisfies Report);
   analysis = undefined;
-  if (runner?.isRunning) timer = setTimeout(serve, 0, request, false);
 }
 
 addEventListener("message", ({ data }: MessageEvent<Request>) => serve(data, true));

@@ -10,8 +10,9 @@ import { nearLastWrite, orderOfNames, registerRow } from "./register-rows.ts";
 
 /** Few enough that the worker soon gets back to its messages. */
 const SLICE_STEPS = 2000;
-const TRAIL_BEFORE = 120;
-const TRAIL_AFTER = 60;
+const TRAIL_BEFORE = 80;
+const TRAIL_AFTER = 40;
+const TRAIL_WHILE_RUNNING = 24;
 const MAX_OUTPUT_LENGTH = 100_000;
 
 function isCounted({ space, lanes }: Access): boolean {
@@ -166,7 +167,7 @@ export class Runner {
     const { steps, next } = this.#session.stop;
     const [first, last] = [this.#history.at(0)?.index ?? 0, this.#history.at(-1)?.index ?? -1];
     const isCovered = steps <= last && (first === 0 || first + TRAIL_BEFORE <= steps);
-    if (!isCovered) this.#history = this.#session.history(this.isRunning ? TRAIL_BEFORE : undefined);
+    if (!isCovered) this.#history = this.#session.history(this.isRunning ? TRAIL_WHILE_RUNNING : undefined);
     const isNextKnown = (this.#history.at(-1)?.index ?? -1) >= (next?.index ?? -1);
     const known = next && !isNextKnown ? [...this.#history, next] : this.#history;
     const shown = known.filter((step) => warp === undefined || step.warp === warp);

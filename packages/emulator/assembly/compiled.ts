@@ -6,16 +6,19 @@ import {
   CompiledRun,
   CompiledWarp,
   FRESH_BYTE,
+  NARROW_WINDOW_BYTES,
   PLANE_BYTES,
   Region,
   Space,
   Status,
+  TagMemo,
   WARP_SIZE,
   WarpState,
 } from "../generated/abi";
 import { actualSpace, allocationOf, fits, permits } from "./addressing";
 import { spin } from "./paths";
 import { CHUNK_BYTES, laneOf } from "./planes";
+import { widen } from "./primitives/pointers";
 import { endRound, startBlock, warpAt } from "./scheduler";
 import { storeNarrow } from "./transfer";
 import { worker } from "./worker";
@@ -109,11 +112,35 @@ export function admitAccess(site: AccessSite, address: u32, tag: u32, mask: u32)
   return <u64>flat + reach <= (<u64>memory.size()) << PAGE_BITS ? flat : 0;
 }
 
+/** Finds the tag of the lanes of `mask`, which lie at their distances from a 32-bit address. False if they differ. */
+export function findTag(memo: TagMemo, address: u32, distances: usize, space: Space, mask: u32): bool {
+  if (mask === 0) return true;
+  const first = address + laneOf(distances, ctz(mask));
+  const pointer = widen(first, space);
+  const region = allocationOf(<u32>(pointer >> 32));
+  memo.tag = <u32>(pointer >> 32);
+  memo.window = first - <u32>pointer;
+  memo.start = memo.window ? memo.window : region.start;
+  memo.byteLength = memo.window ? NARROW_WINDOW_BYTES : region.byteLength;
+  for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
+    if (address + laneOf(distances, ctz(lanes)) - memo.start >= memo.byteLength) return false;
+  }
+  return true;
+}
+
 /** Stores up to a word for each lane of `mask`, at its distance from `flat`. */
 export function storeLanes(flat: usize, distances: usize, plane: usize, size: u32, mask: u32): void {
   for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
     const lane = ctz(lanes);
     inline.always(storeNarrow(flat + laneOf(distances, lane), size, laneOf(plane, lane)));
+  }
+}
+
+/** Adds a word for each lane of `mask`, at its distance from `flat`, where no other worker can. */
+export function addLanes(flat: usize, distances: usize, plane: usize, mask: u32): void {
+  for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
+    const address = flat + laneOf(distances, ctz(lanes));
+    store<u32>(address, load<u32>(address) + laneOf(plane, ctz(lanes)));
   }
 }
 

@@ -1,10 +1,22 @@
 // Exported only so that Binaryen does not fold them into their callers.
 
 export { locate } from "./addressing";
-export { admitAccess, lanesBelow, passTurn, spinTogether, startFrames, startNextBlock, storeLanes } from "./compiled";
+export {
+  addLanes,
+  admitAccess,
+  findTag,
+  lanesBelow,
+  passTurn,
+  spinTogether,
+  startFrames,
+  startNextBlock,
+  storeLanes,
+} from "./compiled";
 export { blendResults, runPath } from "./interpreter";
 export { numberThreads, startWorker } from "./launch";
+export { completeGroups } from "./meeting";
 export { lanesEqualTo } from "./planes";
+export { shuffleSource } from "./primitives/collective";
 export { widen } from "./primitives/pointers";
 export { runBlock, startBlock } from "./scheduler";
 export { attach } from "./worker";

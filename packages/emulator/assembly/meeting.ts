@@ -10,7 +10,7 @@ import { copyLanes, laneOf, lanesEqualTo } from "./planes";
 import { worker } from "./worker";
 
 /** The lanes of `arrived` whose live members have all arrived too, with the same member mask. */
-function completeGroups(members: usize, arrived: u32): u32 {
+export function completeGroups(members: usize, arrived: u32): u32 {
   let complete: u32 = 0;
   for (let rest = arrived; rest !== 0; ) {
     const named = laneOf(members, ctz(rest));

@@ -35,6 +35,15 @@ export const CompiledWarp = defineLayout({
   leastIndices: { bytes: 12 },
 });
 
+/** The addresses of a 32-bit module that were last given a tag. */
+export const TagMemo = defineLayout({
+  start: "u32",
+  byteLength: "u32",
+  tag: "u32",
+  /** Where the generic window that holds them starts; 0 for an allocation. */
+  window: "u32",
+});
+
 /** Accesses whose lanes lie at fixed distances from one address, and the region that they reached last. */
 export const AccessSite = defineLayout({
   tag: "u32",

@@ -113,13 +113,20 @@ function computeLanes(chunk: Chunk, application: Application): Results {
   return { pair: [half(0), half(2)] };
 }
 
+function isHighWord({ sources }: PurePrimitive, index: number): boolean {
+  return sources.flatMap((width) => ({ word: [false], wide: [false, true], immediate: [] })[width])[index];
+}
+
 function computeByRule(
   builder: SegmentBuilder,
-  primitive: Primitive,
+  primitive: PurePrimitive,
   words: readonly Value[],
   immediates: readonly number[],
 ): Value[] | undefined {
   if (primitive === bits.move) return [words[0]];
+  // A wide rule sees to the high words of its wide sources.
+  const isLeftToRule = (index: number): boolean => WIDE_RULES.has(primitive) && isHighWord(primitive, index);
+  words.forEach((word, index) => isLeftToRule(index) || builder.settle(word));
   const results =
     combinePredicates(builder, primitive, words) ??
     (words.every(isAffine) ? RULES.get(primitive)?.(builder, words, immediates) : undefined);
@@ -136,6 +143,7 @@ export function compute(
 ): Value[] {
   const byRule = computeByRule(builder, primitive, words, immediates);
   if (byRule) return byRule;
+  for (const word of words) builder.settle(word);
 
   const { library } = builder.compilation;
   const canBeRaw = hidesNaNs && (primitive !== float32.fmaF32 || library.fusesMultiplyAdd);
@@ -152,7 +160,10 @@ export function compute(
   const calls = isLanewise ? LANES.length : 1 + Number(isWide);
   const cost = raw ? 1 : calls * Math.ceil(library.byteLengthOf(primitive.name) / BYTES_PER_COST);
   const produce = (chunk: Chunk): Results => (isLanewise ? computeLanes : computeVectors)(chunk, application);
-  return builder.node(words, primitive.result === "wide" ? 2 : 1, cost, produce);
+  return builder.node(
+    { inputs: words, cost, produce, origin: { primitive, immediates } },
+    primitive.result === "wide" ? 2 : 1,
+  );
 }
 
 /** Gives the step's destinations their values, in the lanes that its guard leaves on. */

@@ -20,13 +20,16 @@ import {
   type Node,
   offsetBy,
   type Plane,
-  type Results,
   type Scalar,
+  staysInKnownBits,
   uniform,
   type Value,
+  wraps,
 } from "./values.ts";
 import { type Code, type Local, Locals, ValueType } from "./wasm/code.ts";
 import { get, i32, i32x4, not, set, v128, when } from "./wasm/instructions.ts";
+
+const WRAP_REASON = "an index wrapped around in some lanes of a warp";
 
 export class SegmentBuilder {
   readonly locals: Locals;
@@ -41,6 +44,8 @@ export class SegmentBuilder {
   private readonly remembered = new Map<unknown, unknown>();
   /** The values that were read from homes, with the id of the word. */
   private readonly sources = new Map<Value, number>();
+  /** Tests of what the strip in hand finds. */
+  private readonly verdicts: Code[] = [];
   private readonly temporaries: Plane[] = [];
 
   constructor(
@@ -92,11 +97,32 @@ export class SegmentBuilder {
     return this.compilation.handOver(segment, () => ({ reason, doubts: avoidable ? alike() : [] }));
   }
 
-  speculate(failure: Code): void {
-    this.emit(when(failure, this.handOver("an assumption about its addresses failed", true)));
+  /** Makes sure that no lane of a word has wrapped. False if the step in hand may not assume that. */
+  assumeNoWrap(word: Affine): boolean {
+    if (staysInKnownBits(word)) return true;
+    if (this.maySpeculate) this.testNoWrap(word, this.handOver(WRAP_REASON, true));
+    return this.maySpeculate;
+  }
+
+  /** The high word that goes with `low`, given as it is for the least lane. */
+  highWordOf(low: Affine, high: Code): Affine | undefined {
+    if (staysInKnownBits(low)) return uniform(this.scalar(high));
+    if (!this.maySpeculate) return undefined;
+    return { ...uniform(this.scalar(high)), carry: { low, failure: this.handOver(WRAP_REASON, true) } };
+  }
+
+  /** Makes sure that a high word is the same in all lanes. */
+  settle(value: Value): Value {
+    if (value.kind === "affine" && value.carry) this.testNoWrap(value.carry.low, value.carry.failure);
+    return value;
   }
 
   read(word: Word): Value {
+    return this.settle(this.peek(word));
+  }
+
+  /** A word's value, which may not be settled. */
+  peek(word: Word): Value {
     if (word.kind === "constant") return constantValue(word.bits);
     if (word.kind === "launch") return this.readLaunch(word.byteOffset);
     return this.written.get(word.id) ?? this.remember(word, () => this.readHome(word.id));
@@ -111,16 +137,23 @@ export class SegmentBuilder {
     this.written.set(id, value);
   }
 
-  node(inputs: readonly Value[], resultCount: number, cost: number, produce: (chunk: Chunk) => Results): Computed[] {
-    const node: Node = { strip: this.strips.length - 1, inputs, cost, produce, planes: [] };
+  node(definition: Omit<Node, "strip" | "planes">, resultCount = 1): Computed[] {
+    const node: Node = { ...definition, strip: this.strips.length - 1, planes: [] };
     this.strip.nodes.push(node);
     return Array.from({ length: resultCount }, (_, index) => ({ kind: "computed", node, index }));
   }
 
+  /** Has the strip find lanes in which something went wrong. If there are any, `failure` runs after it. */
+  watch(wrong: Value, failure: Code): void {
+    const found = this.keep(v128.const([0, 0, 0, 0]), ValueType.v128);
+    this.strip.outputs.push({ inputs: [wrong], write: (chunk) => set(found, v128.or(get(found), chunk.word(wrong))) });
+    this.verdicts.push(when(v128.anyTrue(get(found)), failure));
+  }
+
   /** Ends the strip, so that scalar code can use what it has put out. */
   flush(): void {
-    if (this.strip.nodes.length + this.strip.outputs.length > 0)
-      this.strips.push({ before: [], nodes: [], outputs: [] });
+    if (this.strip.nodes.length + this.strip.outputs.length === 0) return;
+    this.strips.push({ before: this.verdicts.splice(0), nodes: [], outputs: [] });
   }
 
   temporary(): Plane {
@@ -173,6 +206,7 @@ export class SegmentBuilder {
   /** The segment's code. Every home has its place by now. */
   finish(): Code {
     const { compilation, locals, diverges } = this;
+    if (this.verdicts.length > 0) this.flush();
     const commits = [...this.written].map(([id, value]) => this.commit(id, value));
     this.pruneNodes();
     this.temporaries.forEach((plane, index) => {
@@ -194,6 +228,11 @@ export class SegmentBuilder {
         return home.offset;
       },
     };
+  }
+
+  private testNoWrap(word: Affine, failure: Code): void {
+    const key = `${this.idOf(word.base.local)} + ${word.base.constant} has room for ${word.pattern.span}`;
+    this.remember(key, () => this.emit(when(wraps(word), failure)));
   }
 
   private readLaunch(byteOffset: number): Value {
@@ -246,7 +285,7 @@ export class SegmentBuilder {
     return plane;
   }
 
-  /** Brings a word's home up to date: a plane in the last strip, a scalar by the code that this gives. */
+  /** Brings a word's home up to date: a plane in a strip, a scalar by the code that this gives. */
   private commit(id: number, value: Value): Code {
     const home = this.compilation.homeToWrite(id, this.segment);
     if (!home || isConstant(home.shape)) return [];
@@ -258,7 +297,10 @@ export class SegmentBuilder {
       const blended = i32.or(i32.and(bits, get(MASK)), i32.and(frameField(offset), not(get(MASK))));
       return setFrameField(offset, blends ? blended : bits);
     }
-    if (this.sources.get(value) !== id) this.strip.outputs.push(storeInto(this.homePlane(home), value, blends));
+    // A home that the interpreter would not ask for can be written before the last test has passed.
+    const isFree = !blends && !this.compilation.flow.live[this.segment.index].has(id);
+    const strip = isFree && value.kind === "computed" ? this.strips[value.node.strip] : this.strip;
+    if (this.sources.get(value) !== id) strip.outputs.push(storeInto(this.homePlane(home), value, blends));
     return [];
   }
 
@@ -284,8 +326,7 @@ function storeInto(plane: Plane, value: Value, blends = false): Output {
   const write = (chunk: Chunk): Code => {
     const address = chunk.within(startOf(plane));
     if (!blends) return v128.store(...address, chunk.word(value));
-    const active = chunk.remember(MASK, () => chunk.spread(get(MASK)));
-    return v128.store(...address, v128.bitselect(chunk.word(value), v128.load(...address), active));
+    return v128.store(...address, v128.bitselect(chunk.word(value), v128.load(...address), chunk.activeLanes));
   };
   return { inputs: [value], write };
 }

@@ -2,7 +2,7 @@
 
 import { CompiledWarp } from "../abi/index.ts";
 import { CHUNK_COUNT, CHUNK_LANES, type Pattern } from "./patterns.ts";
-import { FRAME, frameField, SCRATCH } from "./registers.ts";
+import { FRAME, frameField, MASK, SCRATCH } from "./registers.ts";
 import type { Scratch } from "./scratch.ts";
 import { codeOf, isUniform, type Node, type Pair, type Plane, type Results, type Value } from "./values.ts";
 import { type Code, type Local, type Locals, ValueType } from "./wasm/code.ts";
@@ -40,6 +40,11 @@ export class Chunk {
 
   get firstLane(): Code {
     return typeof this.position === "number" ? i32.const(CHUNK_LANES * this.position) : get(this.position);
+  }
+
+  /** All ones in the lanes that run. */
+  get activeLanes(): Code {
+    return this.remember(MASK, () => this.spread(get(MASK)));
   }
 
   /** Evaluates `code` here, and gives what reads its result. */

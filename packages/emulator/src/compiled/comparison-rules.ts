@@ -6,9 +6,10 @@ import type { Primitive } from "../primitives/define.ts";
 import { integer } from "../primitives/integer.ts";
 import type { SegmentBuilder } from "./builder.ts";
 import { inScratch } from "./registers.ts";
-import { type Rule, straddles, subtract } from "./scalar-rules.ts";
+import { type Rule, subtract } from "./scalar-rules.ts";
 import {
   type Affine,
+  biased,
   codeOf,
   constantScalar,
   isUniform,
@@ -18,6 +19,7 @@ import {
   staysInKnownBits,
   uniform,
   type Value,
+  wraps,
 } from "./values.ts";
 import { type Code, ValueType } from "./wasm/code.ts";
 import { get, type Instruction, i32, not, select, when } from "./wasm/instructions.ts";
@@ -50,7 +52,7 @@ function lanesBelow(builder: SegmentBuilder, word: Affine, limit: Scalar): Code 
   const some = pattern.hasStride(1) ? i32.shrU(i32.const(-1), i32.sub(i32.const(WARP_SIZE), room)) : oneByOne;
   const someOrAll = either(i32.ltU(i32.const(pattern.span), room), i32.const(-1), some);
   const unwrapped = either(i32.ltU(first, end), someOrAll, i32.const(0));
-  return staysInKnownBits(word) ? unwrapped : either(straddles(word, 32), oneByOne, unwrapped);
+  return staysInKnownBits(word) ? unwrapped : either(wraps(word), oneByOne, unwrapped);
 }
 
 const lessUnsigned: Test = (builder, [a, b]) => {
@@ -63,8 +65,7 @@ const lessUnsigned: Test = (builder, [a, b]) => {
 
 const lessSigned: Test = (builder, [a, b]) => {
   if (a.pattern.isUniform && b.pattern.isUniform) return allOrNone(i32.ltS(codeOf(a.base), codeOf(b.base)));
-  const biased = [a, b].map((word) => ({ ...word, base: offsetBy(word.base, 2 ** 31) }));
-  return lessUnsigned(builder, biased);
+  return lessUnsigned(builder, [biased(a), biased(b)]);
 };
 
 const equal: Test = (builder, [a, b]) => {

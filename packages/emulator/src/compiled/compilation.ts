@@ -5,6 +5,7 @@ import type { Dim3 } from "@ptxkit/parser";
 import { CompiledRun, Status } from "../abi/index.ts";
 import type { Word } from "../ir/ir.ts";
 import type { Program } from "../program/program.ts";
+import type { Interpreter } from "../runtime/interpreter.ts";
 import type { SegmentBuilder } from "./builder.ts";
 import { Flow } from "./flow.ts";
 import { type Home, joinShapes, type Shape } from "./homes.ts";
@@ -24,7 +25,10 @@ export interface CompileOptions {
   /** Reads a word of the Launch record or the parameters. With it, code may be made for their present values. */
   readonly readLaunch: ((byteOffset: number) => number) | undefined;
   readonly library: Library;
+  readonly interpreter: Interpreter;
   readonly sharedMemory: boolean;
+  /** Whether other workers run blocks at the same time. */
+  readonly concurrent: boolean;
 }
 
 /** A test in compiled code that hands the block to the interpreter. */
@@ -48,8 +52,8 @@ export class Compilation {
   readonly turnStarts = new Set<Segment>();
   /** Words that would give better code as constants. */
   readonly wished = new Set<Word>();
-  /** The offset of each AccessSite. */
-  readonly sites = new Set<number>();
+  /** The offsets of the words that must be zeroed for the code to forget what it knows of allocations. */
+  readonly caches = new Set<number>();
   readonly tests: Test[] = [];
   reachesExit = false;
   /** Why the first segment that is always left to the interpreter is. */

@@ -41,7 +41,7 @@ export interface CompiledKernel {
   /** What a worker's scratch memory starts with. */
   readonly scratch: Uint32Array;
   readonly frameBytes: number;
-  readonly sites: readonly number[];
+  readonly caches: readonly number[];
   readonly tests: readonly Test[];
   /** The most steps that a warp can take between two looks at its fuel. */
   readonly overrun: number;
@@ -70,7 +70,7 @@ function build(compilation: Compilation, segment: Segment, shownNaNs: ReadonlySe
     const { primitive, sources, destinations, immediates } = step;
     builder.step = step;
     if (isPure(primitive)) {
-      const words = sources.map((word) => builder.read(word));
+      const words = sources.map((word) => builder.peek(word));
       assign(builder, compute(builder, primitive, words, immediates, !shownNaNs.has(destinations[0].id)));
     } else if (hasNoEffect(step)) {
       assign(builder, query(builder));
@@ -83,6 +83,7 @@ function build(compilation: Compilation, segment: Segment, shownNaNs: ReadonlySe
   }
   if (hasNoEffect(builder.step)) builder.ending.push(goTo(builder, segment.successors[0]));
   for (const [id, value] of builder.written) {
+    if (compilation.flow.isLiveAfter(segment, id)) builder.settle(value);
     compilation.widenHome(id, segment, shapeOf(value, compilation.flow.isHeld(segment, id)));
   }
   return builder;
@@ -112,6 +113,7 @@ function analyze(program: Program, options: CompileOptions): Compilation {
     [Launch.blockX, block.x],
     [Launch.blockY, block.y],
     [Launch.blockZ, block.z],
+    [Launch.concurrent, Number(options.concurrent)],
   ]);
   const settled = (): Compilation => {
     const compilation = new Compilation(program, kernel, turns, options, constants);
@@ -153,7 +155,7 @@ export function compileKernel(program: Program, options: CompileOptions): Compil
     turns,
     scratch: Uint32Array.from(scratch.words),
     frameBytes,
-    sites: [...compilation.sites],
+    caches: [...compilation.caches],
     tests,
     overrun: kernel.segments.reduce((total, segment) => total + stepsOf(segment), 0),
     entryPoints,

@@ -5,12 +5,12 @@ import { Block, CompiledWarp, Status, Warp } from "../abi/index.ts";
 import { system } from "../primitives/asynchrony.ts";
 import { barriers } from "../primitives/barriers.ts";
 import { control } from "../primitives/control.ts";
-import { memory } from "../primitives/memory.ts";
-import { store } from "./accesses.ts";
+import { atomic, memory } from "../primitives/memory.ts";
+import { store, update } from "./accesses.ts";
 import type { SegmentBuilder } from "./builder.ts";
 import { addressCode, startOf } from "./chunk.ts";
+import { requireMeeting } from "./collectives.ts";
 import { callPrimitive, delegateEffect, finalOperands } from "./delegation.ts";
-import { requireMeeting } from "./queries.ts";
 import {
   ANNOUNCE_WARP,
   BLOCK,
@@ -171,6 +171,7 @@ export function endSegment(builder: SegmentBuilder): boolean {
   else {
     if (primitive.shape === "collective") requireMeeting(builder);
     if (primitive === memory.storeMemory) store(builder);
+    else if (primitive === atomic.updateMemory) update(builder);
     else delegateEffect(builder);
     // Memory may have been freed, and a pause makes every access forget its region.
     if (primitive === system.systemCall) ending.push(pauseAt(builder, next));

@@ -1,5 +1,6 @@
 // What is kept of a program between launches: its compiled forms, and the work that it has done without them.
 
+import { Launch } from "../abi/index.ts";
 import { operationsOf, type Program } from "../program/program.ts";
 import { binaryOf, type Variant } from "../runtime/interpreter.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
@@ -62,7 +63,7 @@ export class KernelCache {
     );
   }
 
-  compile({ heap, launch, request, machine }: LaunchState): CompiledKernel | undefined {
+  compile({ heap, launch, request, machine, interpreter }: LaunchState): CompiledKernel | undefined {
     const readLaunch = (offset: number): number => heap.get(launch, offset);
     try {
       const kernel = compileKernel(this.program, {
@@ -70,6 +71,8 @@ export class KernelCache {
         distrusted: this.doubts < MAX_DOUBTS ? this.distrusted : "all",
         readLaunch: this.formsMade++ < MAX_SPECIAL_FORMS + this.doubts ? readLaunch : undefined,
         library: libraryOf(machine.variant),
+        interpreter,
+        concurrent: readLaunch(Launch.concurrent) !== 0,
         sharedMemory: !(heap.memory.buffer instanceof ArrayBuffer),
       });
       this.forms = [kernel, ...this.forms].slice(0, MAX_KEPT_FORMS);

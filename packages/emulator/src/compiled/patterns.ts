@@ -38,6 +38,11 @@ export class Pattern {
     return this.distances.every((distance, lane) => distance === lane * stride);
   }
 
+  /** The same, where each chunk may start anywhere. */
+  hasStrideInChunks(stride: number): boolean {
+    return this.withinChunks()?.every((distance, lane) => distance === lane * stride) ?? false;
+  }
+
   /** The least distance in a chunk. */
   chunkStart(chunk: number): number {
     return Math.min(...this.distances.slice(CHUNK_LANES * chunk, CHUNK_LANES * (chunk + 1)));

@@ -1,32 +1,34 @@
-// Special registers, and the operations among the lanes of a warp.
+// Steps that are not pure, but change nothing besides their destinations.
 
 import { coordinatesOf } from "@ptxkit/backend";
 import type { Dim3 } from "@ptxkit/parser";
-import { CompiledWarp, PLANE_BYTES, WARP_SIZE, Warp } from "../abi/index.ts";
-import { collective } from "../primitives/collective.ts";
+import { CompiledWarp, PLANE_BYTES, Space, TagMemo, WARP_SIZE, Warp } from "../abi/index.ts";
 import { control } from "../primitives/control.ts";
 import type { Primitive } from "../primitives/define.ts";
-import { memory } from "../primitives/memory.ts";
+import { memory, pointers } from "../primitives/memory.ts";
 import { special } from "../primitives/special.ts";
 import { load } from "./accesses.ts";
 import type { SegmentBuilder } from "./builder.ts";
+import { COLLECTIVES, requireMeeting } from "./collectives.ts";
 import { delegateQuery } from "./delegation.ts";
 import { Pattern } from "./patterns.ts";
-import { BLOCK, frameField, LIVE, MASK, WARP } from "./registers.ts";
+import { BLOCK, frameField, inScratch, runField, WARP } from "./registers.ts";
+import { STRAY_REASON } from "./sites.ts";
 import {
   type Affine,
   affine,
   codeOf,
   constantScalar,
   constantValue,
-  isUniform,
+  isAffine,
   trailingZeros,
   uniform,
   type Value,
 } from "./values.ts";
-import { get, i32, when } from "./wasm/instructions.ts";
+import type { Code } from "./wasm/code.ts";
+import { i32, when } from "./wasm/instructions.ts";
 
-type Query = (builder: SegmentBuilder) => readonly Value[];
+export type Query = (builder: SegmentBuilder) => readonly Value[];
 
 /** For each warp, its least %tid along an axis and how its lanes lie above that. */
 function threadIndexPatterns(block: Dim3, axis: number): { least: number; pattern: Pattern }[] {
@@ -50,18 +52,30 @@ const threadIndex: Query = (builder) => {
   return [{ kind: "affine", base, pattern }];
 };
 
-/** Lanes that would have to wait for others are the interpreter's business. */
-export function requireMeeting(builder: SegmentBuilder): void {
-  if (!builder.diverges) return;
-  const members = builder.read(builder.step.sources[0]);
-  const absent = i32.xor(LIVE, get(MASK));
-  const awaited = isUniform(members) ? i32.and(absent, codeOf(members.base)) : absent;
-  builder.emit(when(awaited, builder.handOver("lanes of a warp met from different branches")));
-}
+/** A 32-bit address gets the tag of one lane's, if all the lanes that run point into that region. */
+const widenAddress: Query = (builder) => {
+  const { step, compilation } = builder;
+  const address = builder.read(step.sources[0]);
+  if (!isAffine(address) || !builder.maySpeculate) return delegateQuery(builder);
+  const { base, pattern } = address;
+  const [space] = step.immediates;
+  const lanes = builder.activeLanes();
+  const { library, scratch } = compilation;
+  const memo = (): number => scratch.place(step, () => new Array(TagMemo.SIZE / 4).fill(0));
+  const field = (offset: number): Code => runField(memo() + offset);
+  const failure = builder.handOver(STRAY_REASON, true);
 
-const meet: Query = (builder) => {
-  requireMeeting(builder);
-  return builder.step.primitive === collective.syncWarp ? [] : delegateQuery(builder);
+  builder.emit(() => {
+    compilation.caches.add(memo() + TagMemo.byteLength);
+    const offset = i32.sub(codeOf(base), field(TagMemo.start));
+    const isOutside = (distance: number): Code =>
+      i32.leU(field(TagMemo.byteLength), i32.add(offset, i32.const(distance)));
+    const distances = inScratch(scratch.table(pattern.distances));
+    const found = library.call("findTag", inScratch(memo()), codeOf(base), distances, i32.const(space), lanes);
+    return when(i32.or(isOutside(0), isOutside(pattern.span)), when(i32.eqz(found), failure));
+  });
+  const low = space === Space.generic ? builder.scalar(() => i32.sub(codeOf(base), field(TagMemo.window))) : base;
+  return [{ kind: "affine", base: low, pattern }, uniform(builder.scalar(() => field(TagMemo.tag)))];
 };
 
 const QUERIES = new Map<Primitive, Query>([
@@ -69,7 +83,8 @@ const QUERIES = new Map<Primitive, Query>([
   [special.laneIndex, () => [affine(constantScalar(0), (lane) => lane) as Affine]],
   [special.warpIndex, (builder) => [uniform(builder.scalar(i32.load(WARP, Warp.index)))]],
   [special.blockField, (builder) => [uniform(builder.scalar(i32.load(BLOCK, builder.step.immediates[0])))]],
-  [collective.activeMask, (builder) => [uniform(builder.scalar(builder.activeLanes()))]],
+  [pointers.widenAddress, widenAddress],
+  ...COLLECTIVES,
   [control.unset, ({ step }) => step.destinations.map(() => constantValue(step.immediates[0]))],
   [control.skip, () => []],
   [memory.fence, () => []],
@@ -79,5 +94,6 @@ const QUERIES = new Map<Primitive, Query>([
 /** The results of a step that is not pure, but has no side effect. */
 export function query(builder: SegmentBuilder): readonly Value[] {
   const { primitive } = builder.step;
-  return (QUERIES.get(primitive) ?? (primitive.shape === "collective" ? meet : delegateQuery))(builder);
+  if (primitive.shape === "collective") requireMeeting(builder);
+  return (QUERIES.get(primitive) ?? delegateQuery)(builder);
 }

@@ -2,7 +2,6 @@
 
 import { alignUp } from "@ptxkit/backend";
 import {
-  AccessSite,
   Block,
   CompiledRun,
   CompiledWarp,
@@ -105,7 +104,7 @@ export class CompiledRunner {
     heap.set(worker, Worker.block, heap.get(scratch, CompiledRun.block));
     heap.set(worker, Worker.pool, scratch);
     // Memory may have been freed since the last slice.
-    for (const site of this.kernel.sites) heap.set(scratch + site, AccessSite.count, 0);
+    for (const offset of this.kernel.caches) heap.set(scratch, offset, 0);
 
     const status = this.runKernel(scratch);
     const left = heap.get(scratch, CompiledRun.fuel) | 0;

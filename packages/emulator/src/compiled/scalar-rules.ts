@@ -7,6 +7,7 @@ import type { SegmentBuilder } from "./builder.ts";
 import {
   type Affine,
   affine,
+  biased,
   codeOf,
   constantOf,
   constantScalar,
@@ -76,7 +77,7 @@ export function multiply(builder: SegmentBuilder, a: Affine, b: Affine): Affine 
   }
   // A row's number times a pitch: with the pitch known, the lanes would keep a pattern.
   const pitch = [a, b].find(({ pattern }) => pattern.isUniform);
-  const word = builder.step.sources.find((source) => builder.read(source) === pitch);
+  const word = builder.step.sources.find((source) => builder.peek(source) === pitch);
   if (word) builder.compilation.wished.add(word);
   return undefined;
 }
@@ -158,18 +159,11 @@ function variableShift(instruction: Instruction): Rule {
   return ofUniforms(([a, amount]) => select(instruction(a, amount), i32.const(0), i32.ltU(amount, i32.const(32))));
 }
 
-/** Whether lanes that straddle a multiple of 2^`bit` exist. */
-export function straddles({ base, pattern }: Affine, bit: 31 | 32): Code {
-  const value = bit === 32 ? codeOf(base) : i32.and(codeOf(base), i32.const(0x7fff_ffff));
-  return i32.ltU(i32.const(2 ** bit - 1 - pattern.span), value);
-}
-
-/** Copying the sign makes the high word of an index, which nearly always has the same sign in all lanes. */
+/** Copying the sign makes the high word of an index. */
 function shiftRightSigned(builder: SegmentBuilder, a: Affine | undefined, amount: number): Affine | undefined {
   const exact = shiftRight(builder, a, amount, true);
-  if (exact || !a || amount !== 31 || !builder.maySpeculate) return exact;
-  builder.speculate(straddles(a, 31));
-  return uniform(builder.scalar(i32.shrS(codeOf(a.base), i32.const(31))));
+  if (exact || !a || amount !== 31 || !builder.assumeNoWrap(biased(a))) return exact;
+  return builder.highWordOf(a, i32.shrS(codeOf(a.base), i32.const(31)));
 }
 
 export function choose(builder: SegmentBuilder, [a, b, condition]: readonly Affine[]): Affine | undefined {

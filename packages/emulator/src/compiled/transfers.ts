@@ -15,10 +15,6 @@ export const SCALAR_STORES: Record<number, typeof i32.store> = { 1: i32.store8, 
 const VECTOR_BYTES = 16;
 const ZERO_VECTOR = v128.const([0, 0, 0, 0]);
 
-function hasStride(pattern: Pattern, stride: number): boolean {
-  return pattern.withinChunks()?.every((distance, lane) => distance === lane * stride) ?? false;
-}
-
 function shifted([base, offset]: Address, bytes: number): Address {
   return [base, offset + bytes];
 }
@@ -58,7 +54,7 @@ export function gatherChunk(chunk: Chunk, lanes: readonly Address[], size: numbe
 export function loadChunk(chunk: Chunk, address: Address, pattern: Pattern, size: number): Results {
   const lanes = chunk.laneAddresses(address, pattern);
   const [first] = lanes;
-  if (size >= 4 && hasStride(pattern, 0)) {
+  if (size >= 4 && pattern.hasStrideInChunks(0)) {
     if (size === 8) {
       const both = chunk.keep(v128.load64Splat(...first));
       return { pair: [both, both] };
@@ -66,23 +62,21 @@ export function loadChunk(chunk: Chunk, address: Address, pattern: Pattern, size
     const splat = (word: number): Code => chunk.keep(v128.load32Splat(...shifted(first, 4 * word)));
     return { words: Array.from({ length: size / 4 }, (_, word) => splat(word)) };
   }
-  if (size >= VECTOR_BYTES || !hasStride(pattern, size)) return gatherChunk(chunk, lanes, size);
+  if (size >= VECTOR_BYTES || !pattern.hasStrideInChunks(size)) return gatherChunk(chunk, lanes, size);
 
   if (size === 8) return { pair: [chunk.keep(v128.load(...first)), chunk.keep(v128.load(...lanes[2]))] };
   if (size === 1) return { words: [chunk.keep(i32x4.extendLowU(i16x8.extendLowU(v128.load32Zero(...first))))] };
   return { words: [chunk.keep((size === 4 ? v128.load : v128.load16x4)(...first))] };
 }
 
-/** Stores all four lanes, lowest first. */
+/** Stores all four lanes, lowest first. With `adjoins`, each lies right after the one before. */
 export function storeChunk(
   chunk: Chunk,
-  address: Address,
-  pattern: Pattern,
+  lanes: readonly Address[],
   size: number,
   words: readonly Value[],
+  adjoins: boolean,
 ): Code {
-  const lanes = chunk.laneAddresses(address, pattern);
-  const adjoins = hasStride(pattern, size);
   if (size >= VECTOR_BYTES) {
     return quadsOf(size).map((offset) => {
       const columns = words.slice(offset / 4, offset / 4 + 4).map((word) => chunk.word(word));

@@ -1,6 +1,7 @@
 // What the compiler knows of a word at one point of a segment. Most words of a kernel are the same for all lanes, or
 // differ by a fixed pattern, and one scalar then stands for all 32.
 
+import type { Primitive } from "../primitives/define.ts";
 import type { Chunk } from "./chunk.ts";
 import { Pattern } from "./patterns.ts";
 import type { Code, Local } from "./wasm/code.ts";
@@ -20,6 +21,11 @@ export interface Affine {
   readonly pattern: Pattern;
   /** Known to be all ones or all zeros, and so to be its own mask of lanes. */
   readonly isPredicate?: boolean;
+  /**
+   * On a high word: it is one more in the lanes where `low` has wrapped. A 64-bit sum takes that in its stride, and
+   * anything else must first see that there are none, or run `failure`.
+   */
+  readonly carry?: { readonly low: Affine; readonly failure: Code };
 }
 
 /** A predicate as one bit for each lane. */
@@ -59,6 +65,8 @@ export interface Node {
   /** About how many vector instructions it takes. */
   readonly cost: number;
   readonly produce: (chunk: Chunk) => Results;
+  /** The pure primitive that it applies to its inputs. */
+  readonly origin?: { readonly primitive: Primitive; readonly immediates: readonly number[] };
   /** By result: where it is kept for whatever comes after its strip. */
   readonly planes: (Plane | undefined)[];
 }
@@ -114,6 +122,16 @@ export function affine(base: Scalar, addend: (lane: number) => number): Affine |
 /** Whether the lanes differ only in the low bits that are known, so that nothing carries out of those. */
 export function staysInKnownBits({ base, pattern }: Affine): boolean {
   return residueOf(base) + pattern.span < 2 ** base.zeros;
+}
+
+/** Code that tells whether some lanes have wrapped past 2^32, and others not. */
+export function wraps({ base, pattern }: Affine): Code {
+  return i32.ltU(i32.const(-1 - pattern.span), codeOf(base));
+}
+
+/** Orders signed numbers as unsigned ones. */
+export function biased(word: Affine): Affine {
+  return { ...word, base: offsetBy(word.base, 2 ** 31) };
 }
 
 /** The lanes in which a predicate is true, if a scalar says so. */

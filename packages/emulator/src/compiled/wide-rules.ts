@@ -4,35 +4,28 @@ import { bits } from "../primitives/bits.ts";
 import type { Primitive } from "../primitives/define.ts";
 import { integer } from "../primitives/integer.ts";
 import type { SegmentBuilder } from "./builder.ts";
-import { add, multiply, type Rule, scale, straddles, subtract } from "./scalar-rules.ts";
-import { type Affine, codeOf, constantOf, offsetBy, staysInKnownBits, uniform } from "./values.ts";
+import { add, multiply, type Rule, scale, subtract } from "./scalar-rules.ts";
+import { type Affine, biased, codeOf, constantOf } from "./values.ts";
 import type { Code } from "./wasm/code.ts";
 import { highWord, i64, joinWords } from "./wasm/instructions.ts";
 
-/** A value whose lanes lie at the distances of `low.pattern` from `base`, with no carry between the words. */
+/** A value whose lanes lie at the distances of `low.pattern` from `base`. */
 interface Wide {
   readonly low: Affine;
   readonly base: Code;
 }
 
-/** Makes sure that a word's lanes do not wrap. False if that may not be assumed. */
-function assumeNoWrap(builder: SegmentBuilder, word: Affine): boolean {
-  if (staysInKnownBits(word)) return true;
-  if (!builder.maySpeculate) return false;
-  const { base, pattern } = word;
-  const key = `${builder.idOf(base.local)} + ${base.constant} has room for ${pattern.span}`;
-  builder.remember(key, () => builder.speculate(straddles(word, 32)));
-  return true;
-}
-
 function join(builder: SegmentBuilder, low: Affine, high: Affine): Wide | undefined {
-  if (!high.pattern.isUniform || !assumeNoWrap(builder, low)) return undefined;
+  if (!high.pattern.isUniform) return undefined;
+  if (high.carry?.low !== low) {
+    builder.settle(high);
+    if (!builder.assumeNoWrap(low)) return undefined;
+  }
   return { low, base: joinWords(codeOf(low.base), codeOf(high.base)) };
 }
 
 function extend(builder: SegmentBuilder, word: Affine, signed: boolean): Wide | undefined {
-  const biased = signed ? { ...word, base: offsetBy(word.base, 2 ** 31) } : word;
-  if (!assumeNoWrap(builder, biased)) return undefined;
+  if (!builder.assumeNoWrap(signed ? biased(word) : word)) return undefined;
   return { low: word, base: (signed ? i64.extendS : i64.extendU)(codeOf(word.base)) };
 }
 
@@ -94,8 +87,8 @@ function wideConstantOf(low: Affine, high: Affine): number | undefined {
 function wideRule(compute: (...parameters: Parameters<Rule>) => Wide | undefined): Rule {
   return (builder, words, immediates) => {
     const result = compute(builder, words, immediates);
-    if (!result || !assumeNoWrap(builder, result.low)) return undefined;
-    return [result.low, uniform(builder.scalar(highWord(result.base)))];
+    const high = result && builder.highWordOf(result.low, highWord(result.base));
+    return high && [result.low, high];
   };
 }
 

@@ -3,8 +3,11 @@
 import { fused } from "../../generated/fused.ts";
 import { observed } from "../../generated/observed.ts";
 import { portable } from "../../generated/portable.ts";
-import type { Access, Space, Status } from "../abi/index.ts";
+
+
+import type { Access, ShuffleMode, Space, Status } from "../abi/index.ts";
 import { withSharedMemory } from "../threads/shared-memory.ts";
+
 
 /** The exports of assembly/index.ts. */
 export interface Interpreter {
@@ -13,6 +16,7 @@ export interface Interpreter {
   numberThreads(): void;
   startBlock(block: number): void;
   startFrames(run: number): void;
+  shuffleSource(mode: ShuffleMode, lane: number, b: number, c: number): number;
   runBlock(block: number): Status;
   locate(space: Space, address: bigint, size: number, lane: number): number;
   widen(address: number, space: Space): bigint;

@@ -57,6 +57,7 @@ export const i32 = {
   add: plain(0x6a),
   sub: plain(0x6b),
   mul: plain(0x6c),
+  divU: plain(0x6e),
   and: plain(0x71),
   or: plain(0x72),
   xor: plain(0x73),
@@ -93,6 +94,7 @@ export const v128 = {
   storeLane: { 1: laneAccess(88), 2: laneAccess(89), 4: laneAccess(90), 8: laneAccess(91) },
   shuffle: (a: Code, b: Code, bytes: readonly number[]): Code => [a, b, simd(13), bytes],
   and: plain(simd(78)),
+  andNot: plain(simd(79)),
   or: plain(simd(80)),
   xor: plain(simd(81)),
   bitselect: plain(simd(82)),
@@ -112,8 +114,11 @@ export const i32x4 = {
   },
   bitmask: plain(simd(164)),
   extendLowU: plain(simd(169)),
+  shl: plain(simd(171)),
   add: plain(simd(174)),
-  maxU: plain(simd(185)),
+  mul: plain(simd(181)),
+  eq: plain(simd(55)),
+  minU: plain(simd(183)),
 };
 
 export const i64x2 = { splat: plain(simd(18)), extractLane: extractLane(29), replaceLane: replaceLane(30) };

@@ -16,6 +16,7 @@ export { blendResults, runPath } from "./interpreter";
 export { numberThreads, startWorker } from "./launch";
 export { completeGroups } from "./meeting";
 export { lanesEqualTo } from "./planes";
+export { addWordsAtomically } from "./primitives/atomic";
 export { shuffleSource } from "./primitives/collective";
 export { widen } from "./primitives/pointers";
 export { runBlock, startBlock } from "./scheduler";

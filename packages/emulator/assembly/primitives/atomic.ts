@@ -26,16 +26,14 @@ function addWords(operation: Operation, mask: u32): void {
 }
 
 /** The same beside other threads, where nothing uses the old values. Neighbours on one word add to it once. */
-function addWordsAtomically(operation: Operation, mask: u32): void {
-  const addresses = worker.addresses;
-  const values = source(operation, FIRST_DATA_SOURCE);
+export function addWordsAtomically(base: usize, addresses: usize, values: usize, mask: u32): void {
   let sum: u32 = 0;
   for (let lanes = mask; lanes !== 0; ) {
     const flat = laneOf(addresses, ctz(lanes));
     sum += laneOf(values, ctz(lanes));
     lanes &= lanes - 1;
     if (sum === 0 || (lanes !== 0 && laneOf(addresses, ctz(lanes)) === flat)) continue;
-    atomic.add<u32>(flat, sum);
+    atomic.add<u32>(base + flat, sum);
     worker.memoryChanges += 1;
     sum = 0;
   }
@@ -100,7 +98,8 @@ export function updateMemory(operation: Operation, mask: u32): Status {
   if (operation.destinationCount) worker.warp.polled = 1;
 
   if (reduction === Reduction.add && size === 4) {
-    if (worker.launch.concurrent && spaceOf(operation) !== Space.shared) addWordsAtomically(operation, mask);
+    if (worker.launch.concurrent && spaceOf(operation) !== Space.shared)
+      addWordsAtomically(0, worker.addresses, source(operation, FIRST_DATA_SOURCE), mask);
     else addWords(operation, mask);
     return Status.running;
   }

@@ -1,12 +1,12 @@
 // Loads, stores and atomic additions. Whatever has no fast path here is run by the interpreter's own function.
 
-import { Access, ALL_LANES, Launch, Reduction, Space, WARP_SIZE, Warp, Worker } from "../abi/index.ts";
+import { Access, ALL_LANES, CompiledRun, Launch, Reduction, Space, WARP_SIZE, Warp, Worker } from "../abi/index.ts";
 import { immediateOf, isStrongLoad } from "../program/order-sensitivity.ts";
 import type { SegmentBuilder } from "./builder.ts";
 import { type Address, addressCode, type Chunk, startOf } from "./chunk.ts";
 import { delegateEffect, delegateQuery, finalLanes } from "./delegation.ts";
 import { locatePatterned, type Patterned } from "./patterned-addresses.ts";
-import { SCRATCH, WARP, WORKER } from "./registers.ts";
+import { runField, SCRATCH, WARP, WORKER } from "./registers.ts";
 import { locateScattered } from "./scattered-addresses.ts";
 import { type AccessForm, accessFormOf } from "./sites.ts";
 import { emitStrip } from "./strips.ts";
@@ -59,6 +59,7 @@ function loadScattered(builder: SegmentBuilder, form: AccessForm): Value[] | und
 
 export function load(builder: SegmentBuilder): Value[] {
   const form = accessFormOf(builder, Access.read);
+  if (!form) return delegateQuery(builder);
   const patterned = locatePatterned(builder, form);
   if (!isStrongLoad(builder.step)) {
     return patterned
@@ -92,11 +93,11 @@ function targetsOf(builder: SegmentBuilder, form: AccessForm): Targets | undefin
 }
 
 /** Runs `write` on each chunk if all 32 lanes run. The bytes of a lane that does not may be another worker's. */
-function writeLanes(builder: SegmentBuilder, { lanes }: Targets, write: (chunk: Chunk) => Code, oneByOne: Code): void {
+function writeLanes(builder: SegmentBuilder, { lanes }: Targets, write: (chunk: Chunk) => Code, oneByOne: Code): Code {
   const settings = { locals: builder.locals, scratch: builder.compilation.scratch, diverges: false };
-  const allLanes = (): Code =>
-    builder.remember(write, () => emitStrip({ nodes: [], outputs: [{ inputs: [], write }] }, settings));
-  builder.ending.push(when(i32.eq(lanes, i32.const(ALL_LANES)), allLanes, oneByOne));
+  const strip = { nodes: [], outputs: [{ inputs: [], write }] };
+  const allLanes = (): Code => builder.remember(write, () => emitStrip(strip, settings));
+  return when(i32.eq(lanes, i32.const(ALL_LANES)), allLanes, oneByOne);
 }
 
 /** Where lanes collide, the highest wins. */
@@ -117,8 +118,8 @@ function storeOnce(builder: SegmentBuilder, { start, lanes }: Targets, values: r
 export function store(builder: SegmentBuilder): void {
   const { step, compilation } = builder;
   const form = accessFormOf(builder, Access.write);
-  const targets = targetsOf(builder, form);
-  if (!targets) {
+  const targets = form && targetsOf(builder, form);
+  if (!form || !targets) {
     delegateEffect(builder);
     return;
   }
@@ -143,20 +144,20 @@ export function store(builder: SegmentBuilder): void {
     const addresses = [[flat, offset + 4 * word] as const, targets.distances(), startOf(plane)].map(addressCode);
     return compilation.library.call("storeLanes", ...addresses, i32.const(Math.min(size, 4)), lanes);
   });
-  writeLanes(builder, targets, write, oneByOne);
+  builder.ending.push(writeLanes(builder, targets, write, oneByOne));
 }
 
-/** Counters and histograms: additions of words whose old values nothing uses, where no other worker can interfere. */
-function isPlainAddition({ step, compilation }: SegmentBuilder, { size, space }: AccessForm): boolean {
-  const adds = immediateOf(step, "reduction") === Reduction.add && size === 4 && step.destinations.length === 0;
-  const isPrivate = space === Space.shared || compilation.constants.get(Launch.concurrent) === 0;
-  return adds && isPrivate && !compilation.turns.byRecords;
+/** Counters and histograms: additions of words whose old values nothing uses. */
+function isPlainAddition({ step, compilation }: SegmentBuilder): boolean {
+  const adds = immediateOf(step, "reduction") === Reduction.add && immediateOf(step, "size") === 4;
+  // A kernel that keeps records needs its changes to memory counted.
+  return adds && step.destinations.length === 0 && !compilation.turns.byRecords;
 }
 
 export function update(builder: SegmentBuilder): void {
-  const form = accessFormOf(builder, Access.atomic);
-  const targets = isPlainAddition(builder, form) ? targetsOf(builder, form) : undefined;
-  if (!targets) {
+  const form = isPlainAddition(builder) ? accessFormOf(builder, Access.atomic) : undefined;
+  const targets = form && targetsOf(builder, form);
+  if (!form || !targets) {
     delegateEffect(builder);
     return;
   }
@@ -168,9 +169,13 @@ export function update(builder: SegmentBuilder): void {
     const addend = (lane: number): Code => (isUniform(value) ? codeOf(value.base) : i32.load(base, offset + 4 * lane));
     return targets.addresses(chunk).map((to, lane) => i32.store(...to, i32.add(i32.load(...to), addend(lane))));
   };
-  const oneByOne = (): Code => {
+  const callOnLanes = (name: string) => (): Code => {
     const addresses = [targets.start, targets.distances(), startOf(plane)].map(addressCode);
-    return builder.compilation.library.call("addLanes", ...addresses, targets.lanes);
+    return builder.compilation.library.call(name, ...addresses, targets.lanes);
   };
-  writeLanes(builder, targets, write, oneByOne);
+  const alone = writeLanes(builder, targets, write, callOnLanes("addLanes"));
+  const isConcurrent = i32.load(runField(CompiledRun.launch), Launch.concurrent);
+  builder.ending.push(
+    form.space === Space.shared ? alone : when(isConcurrent, callOnLanes("addWordsAtomically"), alone),
+  );
 }

@@ -126,7 +126,7 @@ function computeByRule(
   if (primitive === bits.move) return [words[0]];
   // A wide rule sees to the high words of its wide sources.
   const isLeftToRule = (index: number): boolean => WIDE_RULES.has(primitive) && isHighWord(primitive, index);
-  words.forEach((word, index) => isLeftToRule(index) || builder.settle(word));
+  for (const [index, word] of words.entries()) if (!isLeftToRule(index)) builder.settle(word);
   const results =
     combinePredicates(builder, primitive, words) ??
     (words.every(isAffine) ? RULES.get(primitive)?.(builder, words, immediates) : undefined);

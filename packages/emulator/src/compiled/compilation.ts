@@ -10,6 +10,7 @@ import type { SegmentBuilder } from "./builder.ts";
 import { Flow } from "./flow.ts";
 import { type Home, joinShapes, type Shape } from "./homes.ts";
 import type { Library } from "./library.ts";
+import { findTagOrigins, type TagOrigin } from "./local-pointers.ts";
 import { Regions } from "./regions.ts";
 import { SEGMENT, setRunField } from "./registers.ts";
 import { Scratch } from "./scratch.ts";
@@ -27,8 +28,6 @@ export interface CompileOptions {
   readonly library: Library;
   readonly interpreter: Interpreter;
   readonly sharedMemory: boolean;
-  /** Whether other workers run blocks at the same time. */
-  readonly concurrent: boolean;
 }
 
 /** A test in compiled code that hands the block to the interpreter. */
@@ -59,6 +58,7 @@ export class Compilation {
   /** Why the first segment that is always left to the interpreter is. */
   refusal: string | undefined;
 
+  private tagOrigins?: (word: Word) => TagOrigin;
   private readonly stale = new Set<Segment>();
   private readonly readers = new Map<number, Set<Segment>>();
 
@@ -71,6 +71,11 @@ export class Compilation {
     readonly constants: ReadonlyMap<number, number>,
   ) {
     this.flow = new Flow(kernel);
+  }
+
+  originOfTag(word: Word): TagOrigin {
+    this.tagOrigins ??= findTagOrigins(this.kernel);
+    return this.tagOrigins(word);
   }
 
   get library(): Library {

@@ -113,7 +113,6 @@ function analyze(program: Program, options: CompileOptions): Compilation {
     [Launch.blockX, block.x],
     [Launch.blockY, block.y],
     [Launch.blockZ, block.z],
-    [Launch.concurrent, Number(options.concurrent)],
   ]);
   const settled = (): Compilation => {
     const compilation = new Compilation(program, kernel, turns, options, constants);

@@ -1,6 +1,5 @@
 // What is kept of a program between launches: its compiled forms, and the work that it has done without them.
 
-import { Launch } from "../abi/index.ts";
 import { operationsOf, type Program } from "../program/program.ts";
 import { binaryOf, type Variant } from "../runtime/interpreter.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
@@ -72,7 +71,6 @@ export class KernelCache {
         readLaunch: this.formsMade++ < MAX_SPECIAL_FORMS + this.doubts ? readLaunch : undefined,
         library: libraryOf(machine.variant),
         interpreter,
-        concurrent: readLaunch(Launch.concurrent) !== 0,
         sharedMemory: !(heap.memory.buffer instanceof ArrayBuffer),
       });
       this.forms = [kernel, ...this.forms].slice(0, MAX_KEPT_FORMS);

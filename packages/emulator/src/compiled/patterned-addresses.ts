@@ -1,6 +1,6 @@
 // Addresses that have a pattern take one scalar check for the whole warp, which nearby accesses share.
 
-import { AccessSite, Space, Warp, WINDOW_START } from "../abi/index.ts";
+import { AccessSite, LOCAL_TAG, Space, Warp, WINDOW_START } from "../abi/index.ts";
 import type { SegmentBuilder } from "./builder.ts";
 import type { Address } from "./chunk.ts";
 import type { Pattern } from "./patterns.ts";
@@ -62,6 +62,7 @@ function locateLocal(
   builder: SegmentBuilder,
   { size, failure }: AccessForm,
   { base, pattern }: Affine,
+  tag: Scalar,
 ): Patterned | undefined {
   const memory = fixedLocalMemory(builder);
   const spread = memory && affine(constantScalar(0), (lane) => lane * memory.stride + pattern.distances[lane]);
@@ -69,8 +70,9 @@ function locateLocal(
 
   const lanes = builder.activeLanes();
   const offset = builder.keep(codeOf(offsetBy(base, -WINDOW_START)));
+  const isOdd = i32.or(i32.ne(codeOf(tag), i32.const(LOCAL_TAG)), isMisaligned(base, size));
   const isOutside = i32.ltU(i32.const(memory.byteLength - size - pattern.span), get(offset));
-  builder.emit(when(i32.or(isOutside, isMisaligned(base, size)), [when(lanes, failure), set(offset, i32.const(0))]));
+  builder.emit(when(i32.or(isOutside, isOdd), [when(lanes, failure), set(offset, i32.const(0))]));
   const flat = builder.keep(i32.add(i32.load(WARP, Warp.localMemory), get(offset)));
   return { address: [get(flat), spread.base.constant], pattern: spread.pattern, lanes };
 }
@@ -78,8 +80,10 @@ function locateLocal(
 /** Checks an access, if its addresses have a pattern. */
 export function locatePatterned(builder: SegmentBuilder, form: AccessForm): Patterned | undefined {
   const { low, high, size, offset, space } = form;
-  if (!isAffine(low) || !isUniform(high) || !builder.maySpeculate) return undefined;
+  if (!isAffine(low) || !isUniform(high)) return undefined;
   if (low.pattern.distances.some((distance) => distance % size !== 0)) return undefined;
   const word = { ...low, base: offsetBy(low.base, offset) };
-  return space === Space.local ? locateLocal(builder, form, word) : locateInRegion(builder, form, word, high.base);
+  return space === Space.local
+    ? locateLocal(builder, form, word, high.base)
+    : locateInRegion(builder, form, word, high.base);
 }

@@ -50,6 +50,8 @@ interface Plan {
   readonly laneStride?: number;
 }
 
+/** An index that is this far from its least value, or less, is the same whether it is signed or not. */
+const MAX_INDEX = 2 ** 30;
 const NULL_POINTER = [constantValue(0), constantValue(0)] as const;
 
 function splatConstant(value: number): Code {
@@ -102,41 +104,43 @@ function siteFor(builder: SegmentBuilder, form: AccessForm, tag: Code): Site {
 
 function planElements(builder: SegmentBuilder, form: AccessForm, { array, index, factor }: Element): Plan {
   const site = siteFor(builder, form, codeOf(array[1].base));
-  const first = offsetBy(array[0].base, form.offset);
+  // `a[i - 1]` comes as `a[i]` with an offset, and then element 0 lies outside.
+  const shift = Math.min(0, Math.floor(form.offset / factor));
+  const first = offsetBy(array[0].base, form.offset - shift * factor);
   const skipped = get(builder.keep(i32.sub(codeOf(first), site.field(AccessSite.start))));
   const isInside = i32.and(i32.ltU(skipped, site.field(AccessSite.count)), i32.eqz(isMisaligned(first, form.size)));
   const isUsable = get(builder.keep(isInside));
   const last = get(
     builder.keep(i32.divU(i32.sub(i32.sub(site.field(AccessSite.count), skipped), i32.const(1)), i32.const(factor))),
   );
-  const count = select(i32.add(last, i32.const(1)), i32.const(2 ** 31), i32.leS(i32.const(0), last));
+  const count = select(i32.add(last, i32.const(1)), i32.const(MAX_INDEX), i32.ltU(last, i32.const(MAX_INDEX)));
   return {
     flat: select(i32.add(codeOf(first), site.field(AccessSite.toFlat)), i32.const(0), isUsable),
     count: select(count, i32.const(0), isUsable),
     factor,
     inputs: [index],
-    keys: (chunk) => chunk.word(index),
+    keys: (chunk) => (shift === 0 ? chunk.word(index) : i32x4.add(chunk.word(index), splatConstant(shift))),
   };
 }
 
-/** A plan whose keys are offsets from `start`. */
-function planOffsets({ low, offset, size }: AccessForm, start: Code, flat: Code, count: Code): Plan {
-  return {
-    flat,
-    count,
-    factor: 1,
-    inputs: [low],
-    keys: (chunk) => i32x4.add(chunk.word(low), i32x4.splat(i32.sub(i32.const(offset), start))),
-    objections: (_chunk, keys) => v128.and(keys, splatConstant(size - 1)),
+/** A plan whose keys are offsets from `start`. With `tag`, each lane must be seen to have it. */
+function planOffsets({ low, high, offset, size }: AccessForm, start: Code, tag?: Code): Omit<Plan, "flat" | "count"> {
+  const objections = (chunk: Chunk, keys: Code): Code => {
+    const misalignments = v128.and(keys, splatConstant(size - 1));
+    return tag ? v128.or(misalignments, v128.xor(chunk.word(high), i32x4.splat(tag))) : misalignments;
   };
+  const keys = (chunk: Chunk): Code => i32x4.add(chunk.word(low), i32x4.splat(i32.sub(i32.const(offset), start)));
+  return { factor: 1, inputs: [low, high], keys, objections };
 }
 
 function planLocal(builder: SegmentBuilder, form: AccessForm): Plan | undefined {
   const memory = fixedLocalMemory(builder);
   if (!memory || memory.byteLength < form.size) return undefined;
-  const count = i32.const(memory.byteLength - form.size + 1);
+  const needsTag = constantOf(form.high) !== LOCAL_TAG;
   return {
-    ...planOffsets(form, i32.const(WINDOW_START), i32.load(WARP, Warp.localMemory), count),
+    ...planOffsets(form, i32.const(WINDOW_START), needsTag ? i32.const(LOCAL_TAG) : undefined),
+    flat: i32.load(WARP, Warp.localMemory),
+    count: i32.const(memory.byteLength - form.size + 1),
     laneStride: memory.stride,
   };
 }
@@ -157,24 +161,20 @@ function planPointers(builder: SegmentBuilder, form: AccessForm): Plan {
 
   const site = siteFor(builder, form, tag);
   const start = get(builder.keep(site.field(AccessSite.start)));
-  const plan = planOffsets(form, start, i32.add(start, site.field(AccessSite.toFlat)), site.field(AccessSite.count));
-  if (isUniform(high)) return plan;
-  const objections = (chunk: Chunk, keys: Code): Code =>
-    v128.or(plan.objections?.(chunk, keys) as Code, v128.xor(chunk.word(high), i32x4.splat(tag)));
-  return { ...plan, inputs: [form.low, high], objections };
+  const flat = i32.add(start, site.field(AccessSite.toFlat));
+  return { ...planOffsets(form, start, isUniform(high) ? undefined : tag), flat, count: site.field(AccessSite.count) };
 }
 
 function planOf(builder: SegmentBuilder, form: AccessForm): Plan | undefined {
   if (form.space === Space.local) return planLocal(builder, form);
   const element = form.space === Space.shared ? undefined : elementOf(builder, form.low, form.high);
-  if (!element || element.factor % form.size !== 0) return planPointers(builder, form);
-  const isLocal = form.space === Space.generic && constantOf(element.array[1]) === LOCAL_TAG;
-  return isLocal ? undefined : planElements(builder, form, element);
+  if (!element || element.factor % form.size !== 0 || form.offset < -MAX_INDEX) return planPointers(builder, form);
+  return planElements(builder, form, element);
 }
 
-/** Checks an access in the strip in hand, unless that has failed too often. */
+/** Checks an access in the strip in hand. */
 export function locateScattered(builder: SegmentBuilder, form: AccessForm): Scattered | undefined {
-  const plan = builder.maySpeculate ? planOf(builder, form) : undefined;
+  const plan = planOf(builder, form);
   if (!plan) return undefined;
   const { guard } = builder.step;
   const { factor, laneStride } = plan;

@@ -5,16 +5,17 @@ import { type Access, AccessSite, LOCAL_TAG, Space } from "../abi/index.ts";
 import { stack } from "../primitives/memory.ts";
 import { immediateOf } from "../program/order-sensitivity.ts";
 import type { SegmentBuilder } from "./builder.ts";
+import { TagOrigin } from "./local-pointers.ts";
 import type { Pattern } from "./patterns.ts";
 import { inScratch, runField } from "./registers.ts";
-import { codeOf, constantOf, residueOf, type Scalar, type Value } from "./values.ts";
+import { codeOf, constantValue, residueOf, type Scalar, type Value } from "./values.ts";
 import type { Code } from "./wasm/code.ts";
 import { i32 } from "./wasm/instructions.ts";
 
 /** The access of the step in hand. */
 export interface AccessForm {
   readonly access: Access;
-  /** `local` also for a generic address that is known to be one. */
+  /** `local` also for a generic address that is taken to be one. Its high word must then be the local tag. */
   readonly space: Space;
   readonly size: number;
   readonly offset: number;
@@ -26,12 +27,22 @@ export interface AccessForm {
 
 export const STRAY_REASON = "the lanes of an access did not lie in one region";
 
-export function accessFormOf(builder: SegmentBuilder, access: Access): AccessForm {
-  const { step } = builder;
-  const [low, high] = step.sources.slice(0, 2).map((word) => builder.read(word));
+/** Undefined for an access that should not try a fast path. */
+export function accessFormOf(builder: SegmentBuilder, access: Access): AccessForm | undefined {
+  const { step, compilation } = builder;
   const [named, size, offset] = ["space", "size", "offset"].map((name) => immediateOf(step, name));
-  const space = named === Space.generic && constantOf(high) === LOCAL_TAG ? Space.local : named;
-  return { access, space, size, offset, low, high, failure: builder.handOver(STRAY_REASON, true) };
+  const mayBeLocal = named === Space.generic && fixedLocalMemory(builder)?.byteLength !== 0;
+  const origin = mayBeLocal ? compilation.originOfTag(step.sources[1]) : TagOrigin.other;
+  if (!builder.maySpeculate || origin === TagOrigin.either) return undefined;
+
+  const [low, high] = step.sources.slice(0, 2).map((word) => builder.read(word));
+  const isLocal = origin === TagOrigin.local;
+  const form = { access, size, offset, low, failure: builder.handOver(STRAY_REASON, true) };
+  return {
+    ...form,
+    space: isLocal ? Space.local : named,
+    high: named === Space.local ? constantValue(LOCAL_TAG) : high,
+  };
 }
 
 export function isMisaligned(address: Scalar, size: number): Code {

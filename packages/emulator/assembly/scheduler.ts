@@ -2,7 +2,7 @@
 
 import {
   ALL_LANES,
-  BARRIER_COUNT,
+  BARRIER_RECORDS,
   Barrier,
   Block,
   BUSY_BLOCK_PATIENCE,
@@ -52,7 +52,7 @@ export function startBlock(block: Block): void {
   const warpCount = worker.launch.warpCount;
   const shared = Region.at(block.shared);
   if (shared.byteLength) memory.fill(shared.flat, <u8>FRESH_BYTE, shared.byteLength);
-  memory.fill(block.barriers, 0, BARRIER_COUNT * Barrier.SIZE);
+  memory.fill(block.barriers, 0, BARRIER_RECORDS * Barrier.SIZE);
   block.barriersInUse = 0;
   block.liveWarps = warpCount;
   block.turn = 0;

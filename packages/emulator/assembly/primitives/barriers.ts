@@ -10,6 +10,7 @@ import {
   Operation,
   Status,
   WARP_SIZE,
+  WARPGROUP_WARPS,
   WarpState,
 } from "../../generated/abi";
 import { onBarrierArrival, onBarrierRelease } from "../observer";
@@ -45,24 +46,17 @@ export function releaseCompleteBarriers(): void {
   for (let ids = worker.block.barriersInUse; ids !== 0; ids &= ids - 1) releaseIfComplete(ctz(ids));
 }
 
-export function barrier(operation: Operation, mask: u32): Status {
-  const lane = ctz(mask);
-  const ids = source(operation, 1);
-  const id = laneOf(ids, lane);
-  const threads = laneOf(source(operation, 2), lane);
-  if (id >= BARRIER_COUNT || threads % WARP_SIZE !== 0 || !inline.always(allHold(ids, id, mask))) {
-    return fault(FaultKind.badBarrier, operation, lane);
-  }
-
+/** `warps` is 0 for all that have not exited. */
+function arrive(operation: Operation, mask: u32, id: u32, warps: u32): Status {
   if (OBSERVED) onBarrierArrival(operation, mask, id);
   const state = barrierAt(id);
   worker.block.barriersInUse |= 1 << id;
   state.arrivedWarps += 1;
-  state.expectedWarps = threads / WARP_SIZE;
+  state.expectedWarps = warps;
   state.threads += popcnt(mask);
   state.votes += popcnt(mask & inline.always(maskOf(source(operation, 3))));
 
-  const waits = immediate(operation, BarrierImmediate.mode) === BarrierMode.sync;
+  const waits = immediate(operation, BarrierImmediate.mode) !== BarrierMode.arrive;
   if (waits) {
     worker.warp.state = WarpState.atBarrier;
     worker.warp.barrier = id;
@@ -70,6 +64,22 @@ export function barrier(operation: Operation, mask: u32): Status {
   }
   releaseIfComplete(id);
   return waits ? Status.waiting : Status.running;
+}
+
+export function barrier(operation: Operation, mask: u32): Status {
+  if (immediate(operation, BarrierImmediate.mode) === BarrierMode.warpgroup) {
+    const group = worker.warp.index / WARPGROUP_WARPS;
+    const warps = min(WARPGROUP_WARPS, worker.launch.warpCount - group * WARPGROUP_WARPS);
+    return arrive(operation, mask, BARRIER_COUNT + group, warps);
+  }
+  const lane = ctz(mask);
+  const ids = source(operation, 1);
+  const id = laneOf(ids, lane);
+  const threads = laneOf(source(operation, 2), lane);
+  if (id >= BARRIER_COUNT || threads % WARP_SIZE !== 0 || !inline.always(allHold(ids, id, mask))) {
+    return fault(FaultKind.badBarrier, operation, lane);
+  }
+  return inline.always(arrive(operation, mask, id, threads / WARP_SIZE));
 }
 
 export function barrierVotes(operation: Operation, mask: u32): Status {

@@ -8,6 +8,7 @@ import {
   TILE_LINES,
   TILES_PER_ACCESS,
   WARP_SIZE,
+  WARPGROUP_WARPS,
 } from "../../generated/abi";
 import { lineAddresses, tileStart } from "../matrix/descriptor";
 import { scratch, tileAt } from "../matrix/tiles";
@@ -16,8 +17,6 @@ import { blendChunk, CHUNK_BYTES, copyLanes, hasLane, laneOf, planeOf, wideLaneO
 import { FIRST_DATA_SOURCE } from "../transfer";
 import { worker } from "../worker";
 import { regionOf, resolveAccess } from "./memory";
-
-const WARPGROUP_WARPS: u32 = 4;
 
 /** The lanes that give the address of a line. */
 function addressingLanes(tiles: u32, mask: u32): u32 {

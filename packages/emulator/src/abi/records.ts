@@ -2,7 +2,7 @@
 
 import { defineLayout } from "./layout.ts";
 import { MatrixScratch } from "./matrix.ts";
-import { BARRIER_COUNT, PLANE_BYTES, WARP_SIZE } from "./warp.ts";
+import { BARRIER_RECORDS, PLANE_BYTES, WARP_SIZE } from "./warp.ts";
 
 const planes = (count: number): { bytes: number } => ({ bytes: count * PLANE_BYTES });
 
@@ -107,7 +107,7 @@ export const Block = defineLayout({
   idleRounds: "u32",
   /** A bit for each barrier at which some warp has arrived. */
   barriersInUse: "u32",
-  barriers: { bytes: BARRIER_COUNT * Barrier.SIZE },
+  barriers: { bytes: BARRIER_RECORDS * Barrier.SIZE },
   checks: { pointsTo: "BlockChecks" },
   /** In an observed run, the index of the warp for each turn of the round, a byte each. */
   turnOrder: { bytes: WARP_SIZE },

@@ -29,7 +29,13 @@ export enum MatchMode {
 export enum BarrierMode {
   sync,
   arrive,
+  /** Waits for the warp's own warpgroup, at a barrier that no kernel can name. */
+  warpgroup,
 }
 
 /** Named barriers in a block. */
 export const BARRIER_COUNT = 16;
+
+export const WARPGROUP_WARPS = 4;
+/** The named barriers, then one for each warpgroup of the largest block. */
+export const BARRIER_RECORDS = BARRIER_COUNT + 32 / WARPGROUP_WARPS;

@@ -1,7 +1,7 @@
 // Turns the state of compiled code into the interpreter's, so that it can go on in the middle of a block.
 
 import {
-  BARRIER_COUNT,
+  BARRIER_RECORDS,
   Barrier,
   Block,
   CompiledRun,
@@ -55,7 +55,7 @@ function park(heap: Heap, kernel: CompiledKernel, places: Places, point: EntryPo
 /** Writes the records that turns taken without them would have left: earlier warps wait at the barrier. */
 function recordTurns(heap: Heap, kernel: CompiledKernel, block: number, frames: readonly number[], turn: number): void {
   const barrier = block + Block.barriers + kernel.turns.barrier * Barrier.SIZE;
-  heap.bytes.fill(0, block + Block.barriers, block + Block.barriers + BARRIER_COUNT * Barrier.SIZE);
+  heap.bytes.fill(0, block + Block.barriers, block + Block.barriers + BARRIER_RECORDS * Barrier.SIZE);
   heap.set(block, Block.turn, turn);
   heap.set(block, Block.ran, 1);
   frames.forEach((frame, index) => {

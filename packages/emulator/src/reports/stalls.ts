@@ -1,7 +1,7 @@
 // Launches that would never end: who waits where.
 
 import { type CudaException, formatDim3, lowestLane } from "@ptxkit/backend";
-import { Barrier, Block, Path, PathState, WARP_SIZE, Warp, WarpState, Worker } from "../abi/index.ts";
+import { BARRIER_COUNT, Barrier, Block, Path, PathState, WARP_SIZE, Warp, WarpState, Worker } from "../abi/index.ts";
 import { isLockstep } from "../lowering/instructions/synchronization.ts";
 import { spell } from "../lowering/lower-function.ts";
 import type { Site } from "../program/encode.ts";
@@ -26,7 +26,8 @@ function pathsOf({ heap }: LaunchState, warp: number): number[] {
 function describeBarrier({ heap }: LaunchState, block: number, id: number): string {
   const barrier = block + Block.barriers + id * Barrier.SIZE;
   const expected = heap.get(barrier, Barrier.expectedWarps) || heap.get(block, Block.liveWarps);
-  return `wait at barrier ${id}, which ${heap.get(barrier, Barrier.arrivedWarps)} of ${expected} warps have reached`;
+  const name = id < BARRIER_COUNT ? `barrier ${id}` : "wgmma.wait_group";
+  return `wait at ${name}, which ${heap.get(barrier, Barrier.arrivedWarps)} of ${expected} warps have reached`;
 }
 
 function activityOf(state: LaunchState, block: number, warp: number, path: number): { site: Site; doing: string } {

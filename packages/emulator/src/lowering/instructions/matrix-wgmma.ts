@@ -1,4 +1,4 @@
-// PTX ISA, "wgmma.mma_async". Each warp computes its own sixteen rows, so the warps of a group need not meet.
+// PTX ISA, "wgmma.mma_async". Each warp computes its own sixteen rows; the four meet at `wgmma.wait_group`.
 
 import { type Operand, PTX_TYPES, type PtxType } from "@ptxkit/parser";
 import { Space, TILE_LINES, TILES_PER_ACCESS } from "../../abi/index.ts";

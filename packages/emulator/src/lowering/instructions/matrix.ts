@@ -1,7 +1,8 @@
 // PTX ISA, "Warp Level Matrix Multiply-Accumulate Instructions" and their warpgroup kin.
 
-import { AsyncGroup, LINE_BYTES } from "../../abi/index.ts";
-import { ALL_ONES } from "../../ir/ir.ts";
+import { AsyncGroup, BarrierMode, LINE_BYTES } from "../../abi/index.ts";
+import { ALL_ONES, ZERO } from "../../ir/ir.ts";
+import { barriers } from "../../primitives/barriers.ts";
 import { collective } from "../../primitives/collective.ts";
 import { matrixMoves } from "../../primitives/matrix.ts";
 import { accessImmediates, WEAK } from "../accesses.ts";
@@ -37,6 +38,12 @@ const movmatrix: Lowering = (lower) => {
   lower.write(d, transposeTiles(lower, lower.readBits(a)));
 };
 
+/** A product belongs to the whole warpgroup: once one warp has waited, kernels let its operands be overwritten. */
+const waitForProducts: Lowering = (lower) => {
+  waitGroup(AsyncGroup.matrix)(lower);
+  lower.perform(barriers.barrier, { sources: [ALL_ONES, ZERO, ZERO, ZERO], immediates: [BarrierMode.warpgroup] });
+};
+
 /** Every matrix instruction first waits for the whole warp. */
 function synchronized(lowering: Lowering): Lowering {
   return (lower) => {
@@ -58,5 +65,5 @@ export const matrix: Lowerings = {
   "wgmma.mma_async": synchronized(wgmma),
   "wgmma.mma_async.sp": synchronized(wgmma),
   "wgmma.commit_group": synchronized(commitGroup(AsyncGroup.matrix)),
-  "wgmma.wait_group": synchronized(waitGroup(AsyncGroup.matrix)),
+  "wgmma.wait_group": synchronized(waitForProducts),
 };

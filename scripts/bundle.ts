@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import type { Entry } from "./entries.ts";
@@ -16,7 +16,31 @@ const COMMON: BuildOptions = {
   logLevel: "warning",
 };
 
-const FOR_NODE: BuildOptions = { ...COMMON, platform: "node", target: "node20", external: ["koffi"] };
+/** A process needs one build of the interpreter at most. Inside a script, V8 would have to scan them all. */
+const WASM_BESIDE_SCRIPT: Plugin = {
+  name: "wasm-beside-script",
+  setup({ onLoad }) {
+    onLoad({ filter: /[\\/]runtime[\\/]binaries\.ts$/ }, async () => {
+      const { BINARY_NAMES, binaryOf } = await import("../packages/emulator/src/runtime/binaries.ts");
+      for (const name of BINARY_NAMES) writeFileSync(join(DIST, `${name}.wasm`), binaryOf(name));
+      // Spelt out, so that a user's bundler can see which files are needed.
+      const urls = BINARY_NAMES.map((name) => `${name}: () => new URL("./${name}.wasm", import.meta.url)`);
+      const contents = `
+        import { readFileSync } from "node:fs";
+        const URLS = { ${urls.join(", ")} };
+        export const binaryOf = (name) => readFileSync(URLS[name]());`;
+      return { contents };
+    });
+  },
+};
+
+const FOR_NODE: BuildOptions = {
+  ...COMMON,
+  platform: "node",
+  target: "node20",
+  external: ["koffi"],
+  plugins: [WASM_BESIDE_SCRIPT],
+};
 
 /** Entries share chunks, so that a class is one class through all of them. Chunks lie beside the entries. */
 const SPLIT: BuildOptions = { format: "esm", splitting: true };
@@ -40,19 +64,15 @@ export async function bundleForBrowser(entries: readonly Entry[]): Promise<void>
   });
 }
 
-/** Moves generated Wasm into files of its own. Inside the script, V8 would also copy it into and out of its cache. */
-const WASM_BESIDE_SCRIPT: Plugin = {
-  name: "wasm-beside-script",
-  setup({ onLoad }) {
-    onLoad({ filter: /[\\/]generated[\\/][\w-]+\.ts$/ }, ({ path }) => {
-      const source = readFileSync(path, "utf8");
-      const contents = source.replace(/(\w+): string = "(AGFzbQ[^"]*)"/g, (whole, name: string, base64: string) => {
-        if (base64.length < 10_000) return whole;
-        writeFileSync(join(DIST, `${name}.wasm.base64`), base64);
-        return `${name} = require("node:fs").readFileSync(new URL("${name}.wasm.base64", import.meta.url), "latin1")`;
-      });
-      return { contents, loader: "ts" };
-    });
+/** Commander imports this for external commands, of which we have none, and it takes milliseconds to load. */
+const WITHOUT_EXTERNAL_COMMANDS: Plugin = {
+  name: "without-external-commands",
+  setup({ onResolve, onLoad }) {
+    const namespace = "unused";
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes("commander") ? { path, namespace } : undefined,
+    );
+    onLoad({ filter: /./, namespace }, () => ({ contents: "" }));
   },
 };
 
@@ -63,7 +83,7 @@ export async function bundleCommand(hash: string): Promise<void> {
     entryPoints: ["packages/cli/src/main.ts"],
     outfile: join(DIST, "commands.cjs"),
     format: "cjs",
-    plugins: [WASM_BESIDE_SCRIPT],
+    plugins: [WASM_BESIDE_SCRIPT, WITHOUT_EXTERNAL_COMMANDS],
     supported: { "dynamic-import": false },
     // Its own bundle starts sooner than its 270 modules do.
     alias: { chevrotain: "./node_modules/chevrotain/lib/chevrotain.mjs" },

@@ -37,8 +37,11 @@ function writeCache(script: Script): void {
 
 /** V8 takes a cache only under the flags that it was made with, so all are set before it is read. */
 function setFlags(): void {
-  // Once a flag has changed, Node compiles its own modules without their cache. So the largest comes first.
-  require("node:child_process");
+  // Once a flag has changed, Node compiles its own modules without their cache. So those that every command needs
+  // come first.
+  require("node:module");
+  require("node:perf_hooks");
+  if (process.stdout.isTTY) require("node:tty");
   // A process cannot exit while V8 optimises the interpreter's loop, which by default it starts on after a few
   // instructions. This puts that off by about a millisecond.
   setFlagsFromString("--wasm-tiering-budget=200000000");
@@ -48,7 +51,7 @@ function setFlags(): void {
 
 setFlags();
 const cachedData = readCache();
-const script = new Script(readFileSync(bundle, "utf8"), { filename: bundle, cachedData });
+const script = new Script(readFileSync(bundle).toString("latin1"), { filename: bundle, cachedData });
 if (usesCache && (!cachedData || script.cachedDataRejected)) {
   process.on("exit", (status) => status === 0 && writeCache(script));
 }

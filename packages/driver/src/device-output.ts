@@ -2,8 +2,8 @@
 // While such a kernel is in flight, that variable points at a temporary file. Node writes to the descriptor itself.
 
 import { fstatSync, ftruncateSync, readSync } from "node:fs";
+import { createRequire } from "node:module";
 import { StringDecoder } from "node:string_decoder";
-import { isMainThread } from "node:worker_threads";
 import { koffi } from "./raw/library.ts";
 
 export type OutputSink = (text: string) => void;
@@ -55,6 +55,8 @@ interface Printer {
 
 /** Call before launching a kernel that may print. Text is caught only on Linux, in the main thread. */
 export function expectOutput(device: Printer, sink: OutputSink): void {
+  // Loaded here because it takes milliseconds to import.
+  const { isMainThread } = createRequire(import.meta.url)("node:worker_threads");
   if (process.platform !== "linux" || !isMainThread) return;
   if (printing?.device === device && printing.sink === sink) return;
   if (printing && !printing.device.isLost) printing.device.synchronize();

@@ -1,5 +1,5 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import type { CompileJob, Compiler } from "./options.ts";
@@ -17,6 +17,8 @@ export function findNvcc(): Compiler | undefined {
 }
 
 function compileWith(nvcc: string, { source, includeDirs, flags }: CompileJob): ReturnType<Compiler> {
+  // Loaded here because it takes milliseconds to import.
+  const { spawnSync }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
   const folder = mkdtempSync(join(tmpdir(), "ptxkit-"));
   try {
     const input = join(folder, "source.cu");

@@ -1,7 +1,8 @@
 // What is kept of a program between launches: its compiled forms, and the work that it has done without them.
 
 import { operationsOf, type Program } from "../program/program.ts";
-import { binaryOf, type Variant } from "../runtime/interpreter.ts";
+import { binaryOf } from "../runtime/binaries.ts";
+import type { Variant } from "../runtime/interpreter.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import { type CompiledKernel, compileKernel } from "./compile.ts";
 import { NotCompilable } from "./flow.ts";

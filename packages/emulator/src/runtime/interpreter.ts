@@ -1,12 +1,8 @@
 // Loads the builds of the AssemblyScript interpreter.
 
-import { fused } from "../../generated/fused.ts";
-import { observed } from "../../generated/observed.ts";
-import { portable } from "../../generated/portable.ts";
-
-
 import type { Access, ShuffleMode, Space, Status } from "../abi/index.ts";
 import { withSharedMemory } from "../threads/shared-memory.ts";
+import { type BinaryName, binaryOf } from "./binaries.ts";
 
 
 /** The exports of assembly/index.ts. */
@@ -37,20 +33,9 @@ export interface HostCalls {
   tapAccess(operation: number, mask: number, space: Space, flats: number, size: number, access: Access): void;
 }
 
-const BINARIES = { fused, portable, observed };
-
-export type Variant = keyof typeof BINARIES;
+export type Variant = Exclude<BinaryName, "probe">;
 
 const modules = new Map<string, WebAssembly.Module>();
-
-export function decodeBase64(base64: string): Uint8Array<ArrayBuffer> {
-  if (typeof Buffer === "function") return Buffer.from(base64, "base64");
-  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-}
-
-export function binaryOf(variant: Variant): Uint8Array<ArrayBuffer> {
-  return decodeBase64(BINARIES[variant]);
-}
 
 export function moduleOf(variant: Variant, sharesMemory = false): WebAssembly.Module {
   const key = `${variant} ${sharesMemory}`;

@@ -1,13 +1,12 @@
 // Whether this engine and processor can do a fused multiply-add in one instruction.
 
 import { enableRelaxedSimd } from "#v8-flags";
-import { probe } from "../../generated/probe.ts";
-import { decodeBase64 } from "./interpreter.ts";
+import { binaryOf } from "./binaries.ts";
 
 let verdict: boolean | undefined;
 
 function runProbe(): boolean {
-  const binary = decodeBase64(probe);
+  const binary = binaryOf("probe");
   if (!WebAssembly.validate(binary)) enableRelaxedSimd();
   if (!WebAssembly.validate(binary)) return false;
   const { maddFuses } = new WebAssembly.Instance(new WebAssembly.Module(binary)).exports;

@@ -95,10 +95,15 @@ export function tokenSpans(text: string): Span[] {
   }));
 }
 
-let lexer: Lexer | undefined;
+/** Below this length, indexing the tokens by their first character takes longer than it saves. */
+const SHORT_TEXT = 4096;
+const lexers = new Map<boolean, Lexer>();
 
 export function tokenize(text: string): ILexingResult {
-  lexer ??= new Lexer(LEXED, { positionTracking: "onlyOffset", skipValidations: true });
+  const safeMode = text.length < SHORT_TEXT && !lexers.has(false);
+  const lexer =
+    lexers.get(safeMode) ?? new Lexer(LEXED, { positionTracking: "onlyOffset", skipValidations: true, safeMode });
+  lexers.set(safeMode, lexer);
   const result = lexer.tokenize(text);
   // One look-up here is far cheaper than trying two dozen keyword patterns at every dot.
   for (const found of result.tokens) {

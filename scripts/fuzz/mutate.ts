@@ -61,7 +61,8 @@ const ANY_EDITS: readonly Edit[] = [
   (pieces, random) => void pieces.splice(random.below(pieces.length), 1),
   (pieces, random) => void pieces.splice(random.below(pieces.length), 0, random.pick(pieces) ?? ""),
   (pieces, random, donor) => void pieces.splice(random.below(pieces.length), random.below(2), random.pick(donor)),
-  (pieces, random) => void pieces.splice(random.below(pieces.length), 0, ...pieces.splice(random.below(pieces.length), 1)),
+  (pieces, random) =>
+    void pieces.splice(random.below(pieces.length), 0, ...pieces.splice(random.below(pieces.length), 1)),
   (pieces, random) => {
     const place = random.below(pieces.length);
     pieces[place] = (pieces[place] ?? "").repeat(random.pick([2, 3, 40]));

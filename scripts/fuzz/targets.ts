@@ -1,10 +1,10 @@
 // Each target makes one mutant and takes it as far through the product as it goes.
 
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { type ContextOptions, type CudaContext, CudaException, createContext, type JittedFunction } from "@ptxkit/api";
 import { findUnsupported } from "@ptxkit/emulator";
 import { checkPtx, decodePtx, formatDiagnostic, parsePtx, printPtx, readInterface } from "@ptxkit/parser";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import type { CaseFolder } from "../../packages/api/src/cases/contents.ts";
 import type { Case } from "../../packages/api/src/cases/format.ts";
 import { parseCaseFile } from "../../packages/api/src/cases/parse.ts";
@@ -81,7 +81,9 @@ function runPtx(input: Uint8Array, random: Random): string {
 
 function ptx(corpus: Corpus, random: Random): Trial {
   const seed = random.pick(corpus.modules);
-  const input = random.chance(0.1) ? mutateBytes(Buffer.from(seed), random) : Buffer.from(mutatePtx(seed, corpus, random));
+  const input = random.chance(0.1)
+    ? mutateBytes(Buffer.from(seed), random)
+    : Buffer.from(mutatePtx(seed, corpus, random));
   return { input, extension: "ptx", run: () => runPtx(input, random) };
 }
 
@@ -99,7 +101,9 @@ function folderOf({ json, folder }: CaseSeed): CaseFolder {
 function isSmall({ launches = [], buffers, globals }: Case): boolean {
   const data = [...(buffers?.values() ?? []), ...(globals?.values() ?? [])];
   const blocksOf = (grid: unknown): number => [grid].flat().reduce((total: number, size) => total * Number(size), 1);
-  return data.every(({ count = 0 }) => count <= MAX_ELEMENTS) && launches.every(({ grid }) => blocksOf(grid) <= MAX_BLOCKS);
+  return (
+    data.every(({ count = 0 }) => count <= MAX_ELEMENTS) && launches.every(({ grid }) => blocksOf(grid) <= MAX_BLOCKS)
+  );
 }
 
 function caseTrial(input: Uint8Array, seed: CaseSeed, random: Random): Trial {
@@ -139,7 +143,9 @@ function caseFile({ cases }: Corpus, random: Random): Trial {
 function dataFile({ data }: Corpus, random: Random): Trial {
   const { file, bytes } = random.pick(data);
   const [text, donor] = [bytes, random.pick(data).bytes].map((seed) => Buffer.from(seed).toString("latin1"));
-  const input = random.chance(0.4) ? mutateBytes(bytes, random) : Buffer.from(mutateText(text, donor, random), "latin1");
+  const input = random.chance(0.4)
+    ? mutateBytes(bytes, random)
+    : Buffer.from(mutateText(text, donor, random), "latin1");
   function run(): string {
     const array = readDataFile(file, input, random.chance(0.8) ? random.pick(ELEMENT_TYPE_NAMES) : undefined);
     writeDataFile(random.pick(data).file, array);

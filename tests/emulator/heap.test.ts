@@ -1,10 +1,12 @@
+import { alignUp } from "@ptxkit/backend";
 import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { AllocationKind } from "../../packages/emulator/src/abi/index.ts";
 import { Allocations } from "../../packages/emulator/src/runtime/allocations.ts";
-import { HEAP_START, Heap, type Span, SpanAllocator } from "../../packages/emulator/src/runtime/heap.ts";
+import { HEAP_START, Heap } from "../../packages/emulator/src/runtime/heap.ts";
 import { Machine } from "../../packages/emulator/src/runtime/machine.ts";
+import { type Span, SpanAllocator } from "../../packages/emulator/src/runtime/span-allocator.ts";
 
 const step = fc.record({
   size: fc.integer({ min: 1, max: 300 }),
@@ -12,17 +14,19 @@ const step = fc.record({
   free: fc.nat(20),
 });
 
-test("spans are aligned, inside and apart, and freeing them all gives the whole back", () => {
+test("each span takes the lowest aligned place that is free, and freeing them all gives the whole back", () => {
   const holds = (steps: { size: number; alignment: number; free: number }[]) => {
     const allocator = new SpanAllocator(100, 2100);
     const live: Span[] = [];
     for (const { size, alignment, free } of steps) {
       for (const span of live.splice(free, 1)) allocator.give(span);
       const span = allocator.take(size, alignment);
+      const isFree = (at: number) =>
+        live.every(({ start, byteLength }) => start + byteLength <= at || at + size <= start);
+      const ends = [100, ...live.map(({ start, byteLength }) => start + byteLength)];
+      const places = ends.map((end) => alignUp(end, alignment)).filter((at) => at + size <= 2100 && isFree(at));
+      assert.is(span?.start ?? Number.POSITIVE_INFINITY, Math.min(...places));
       if (!span) continue;
-      assert.is(span.start % alignment, 0);
-      assert.ok(span.start >= 100 && span.start + size <= 2100);
-      assert.ok(live.every(({ start, byteLength }) => start + byteLength <= span.start || span.start + size <= start));
       live.push(span);
     }
     for (const span of live) allocator.give(span);

@@ -6,6 +6,7 @@ export * from "./errors.ts";
 export * from "./image-formats.ts";
 export * from "./lanes.ts";
 export * from "./layout.ts";
+export * from "./memoize.ts";
 export * from "./occupancy.ts";
 export * from "./options.ts";
 export * from "./profile.ts";

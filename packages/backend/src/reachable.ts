@@ -1,4 +1,5 @@
 import type { CheckedFunction, Operand, Variable } from "@ptxkit/parser";
+import { memoize } from "./memoize.ts";
 
 type PtxSymbol = CheckedFunction | Variable;
 
@@ -17,6 +18,15 @@ function addSymbolsOf(operand: Operand, symbols: Set<PtxSymbol>): void {
   if (operand.kind === "image" && operand.sampler?.kind === "variable") symbols.add(operand.sampler);
 }
 
+/** Kept, because a thousand kernels may call one large function. */
+const symbolsOf = memoize(({ body }: CheckedFunction): ReadonlySet<PtxSymbol> => {
+  const symbols = new Set<PtxSymbol>(body?.variables);
+  for (const instruction of body?.instructions ?? []) {
+    for (const operand of instruction.operands) addSymbolsOf(operand, symbols);
+  }
+  return symbols;
+});
+
 /** Follows calls, addresses taken, and the initialisers of the variables met on the way. */
 export function reachableFrom(kernel: CheckedFunction, alsoCalled: readonly CheckedFunction[] = []): Reachable {
   const symbols = new Set<PtxSymbol>([kernel, ...alsoCalled]);
@@ -27,10 +37,7 @@ export function reachableFrom(kernel: CheckedFunction, alsoCalled: readonly Chec
       continue;
     }
     if (symbol.isEntry && symbol !== kernel) continue;
-    for (const variable of symbol.body?.variables ?? []) symbols.add(variable);
-    for (const instruction of symbol.body?.instructions ?? []) {
-      for (const operand of instruction.operands) addSymbolsOf(operand, symbols);
-    }
+    for (const named of symbolsOf(symbol)) symbols.add(named);
   }
   return {
     functions: [...symbols].filter((symbol) => symbol.kind === "function"),

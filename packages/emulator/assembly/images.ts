@@ -4,7 +4,7 @@ import { allocationOf } from "./addressing";
 /** The record that a handle names, or null. */
 export function imageOf(handle: u32): Image {
   const allocation = allocationOf(handle);
-  return Image.at(allocation.byteLength !== 0 && allocation.kind === AllocationKind.image ? allocation.flat : 0);
+  return Image.at(allocation.kind === AllocationKind.image ? allocation.flat : 0);
 }
 
 export function isOfKind(image: Image, kind: ImageKind): bool {

@@ -53,6 +53,7 @@ export function startBlock(block: Block): void {
   const shared = Region.at(block.shared);
   if (shared.byteLength) memory.fill(shared.flat, <u8>FRESH_BYTE, shared.byteLength);
   memory.fill(block.barriers, 0, BARRIER_RECORDS * Barrier.SIZE);
+  worker.bulkBytes = 0;
   block.barriersInUse = 0;
   block.liveWarps = warpCount;
   block.turn = 0;

@@ -26,6 +26,8 @@ export class EmulatedModule implements BackendModule, LoadedModule {
   readonly infoLog: string;
   readonly kernels: readonly EmulatedKernel[];
   private readonly storage = new Map<Variable, TaggedAllocation>();
+  /** Where a function's variable has the name of another, the first. */
+  private readonly byName = new Map<string, Variable>();
 
   constructor(
     readonly module: CheckedModule,
@@ -50,13 +52,13 @@ export class EmulatedModule implements BackendModule, LoadedModule {
   }
 
   findGlobal(name: string): TaggedAllocation | undefined {
-    const variable = [...this.storage.keys()].find((candidate) => candidate.name === name);
+    const variable = this.byName.get(name);
     return variable && this.storage.get(variable);
   }
 
   bindImage(name: string, image: BackendImage): void {
-    const [, reference] =
-      [...this.storage].find(([variable]) => variable.name === name && isImageReference(variable)) ?? [];
+    const variable = this.byName.get(name);
+    const reference = variable && isImageReference(variable) && this.storage.get(variable);
     if (!reference)
       throw new CudaException("CUDA_ERROR_NOT_FOUND", `the module has no texture, sampler or surface named ${name}`);
     this.settings.queue.drain();
@@ -78,6 +80,7 @@ export class EmulatedModule implements BackendModule, LoadedModule {
       const kind = space === "const" ? AllocationKind.constant : AllocationKind.global;
       const allocation = allocations.allocate(byteSize, kind, { label: `${space} variable ${name}`, alignment });
       this.storage.set(variable, allocation);
+      if (!this.byName.has(name)) this.byName.set(name, variable);
       heap.bytes.fill(0, allocation.start, allocation.start + byteSize);
       if (initializer) heap.bytes.set(initializer.bytes, allocation.start);
     }

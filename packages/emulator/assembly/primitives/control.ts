@@ -14,6 +14,7 @@ import {
   UnsetImmediate,
   WarpState,
 } from "../../generated/abi";
+import { spend } from "../budget";
 import { growStack } from "../host";
 import { settleMeetings } from "../meeting";
 import { destination, immediate, pcAfter, pcOf, source } from "../operands";
@@ -30,6 +31,7 @@ export function skip(_operation: Operation, _mask: u32): Status {
 }
 
 export function unset(operation: Operation, mask: u32): Status {
+  if (!spend(<u32>operation.destinationCount * PLANE_BYTES)) return fault(FaultKind.overBudget, operation, ctz(mask));
   const bits = immediate(operation, UnsetImmediate.bits);
   for (let index: u32 = 0; index < <u32>operation.destinationCount; index++) {
     fillLanes(destination(operation, index), bits, mask);
@@ -119,11 +121,24 @@ function functionAt(address: u32): u32 {
   return load<u32>(launch.functionTable + 4 * index);
 }
 
+/** Otherwise one side would take words that the other never sent: a return address, or what another block left. */
+function fitsPrototype(call: Operation, entry: Operation): bool {
+  const takes = <u32>entry.destinationCount - LINK_WORDS;
+  const gives = immediate(entry, EnterImmediate.resultWords);
+  return takes < <u32>call.sourceCount && gives >= immediate(call, CallIndirectImmediate.resultWords);
+}
+
 export function callIndirect(operation: Operation, mask: u32): Status {
   const addresses = source(operation, 0);
   for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
-    if (!functionAt(laneOf(addresses, ctz(lanes)))) return fault(FaultKind.badCallTarget, operation, ctz(lanes));
+    const lane = ctz(lanes);
+    const pc = functionAt(laneOf(addresses, lane));
+    if (!pc) return fault(FaultKind.badCallTarget, operation, lane);
+    if (!fitsPrototype(operation, Operation.at(worker.launch.code + pc))) {
+      return fault(FaultKind.badPrototype, operation, lane);
+    }
   }
+  if (!spend(<u32>operation.sourceCount * PLANE_BYTES)) return fault(FaultKind.overBudget, operation, ctz(mask));
   sendArguments(operation, 1, mask);
   const frame = frameOffset() + immediate(operation, CallIndirectImmediate.frameBytes);
   for (let rest = mask; rest !== 0; ) {
@@ -139,6 +154,8 @@ export function enter(operation: Operation, mask: u32): Status {
   const frame = frameOffset();
   const end = frame + immediate(operation, EnterImmediate.frameBytes);
   if (end > worker.warp.stackBytes && !growStack(end)) return fault(FaultKind.stackOverflow, operation, ctz(mask));
+  const passed = <u32>operation.destinationCount + immediate(operation, EnterImmediate.resultWords);
+  if (!spend(passed * PLANE_BYTES)) return fault(FaultKind.overBudget, operation, ctz(mask));
   worker.frame = worker.warp.stack + frame;
   receive(operation, mask);
   // Parking makes the interpreter's loop pick up the frame's new address.

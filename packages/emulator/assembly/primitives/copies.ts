@@ -3,21 +3,25 @@ import {
   CLUSTER_RANK_SHIFT,
   CopyAsyncImmediate,
   CopyBulkImmediate,
+  FaultKind,
   Operation,
   Reduction,
   Space,
   Status,
 } from "../../generated/abi";
 import { resolveLane } from "../addressing";
+import { spend } from "../budget";
 import { immediate, source } from "../operands";
 import { laneOf, wideLaneOf } from "../planes";
 import { reduceInMemory } from "../reduction";
 import { loadValue } from "../transfer";
-import { worker } from "../worker";
+import { fault, worker } from "../worker";
 import { advanceMbarrier } from "./mbarriers";
 
 const BULK_ALIGNMENT: u32 = 16;
 const MBARRIER_SIZE: u32 = 8;
+/** How many times longer than a copy it takes to reduce the same bytes. */
+const REDUCTION_COST: u32 = 16;
 
 export function copyAsync(operation: Operation, mask: u32): Status {
   const size = immediate(operation, CopyAsyncImmediate.size);
@@ -65,6 +69,10 @@ function copyRange(operation: Operation, lane: u32, target: u64, mbarrier: u32):
   const access = reduction === Reduction.exchange ? Access.write : Access.atomic;
   const to = resolveLane(operation, lane, toSpace, target, size, BULK_ALIGNMENT, access);
   if (to === 0) return false;
+  if (!spend(reduction === Reduction.exchange ? size : size * REDUCTION_COST)) {
+    fault(FaultKind.overBudget, operation, lane);
+    return false;
+  }
 
   if (reduction === Reduction.exchange) {
     memory.copy(to, from, size);

@@ -7,6 +7,7 @@ import {
   Status,
   WINDOW_START,
 } from "../../generated/abi";
+import { spend } from "../budget";
 import { growLocalMemory } from "../host";
 import { destination, immediate, source } from "../operands";
 import { copyLanes, laneOf, setLane } from "../planes";
@@ -22,6 +23,7 @@ export function stackAllocate(operation: Operation, mask: u32): Status {
     const end = start + laneOf(source(operation, 0), lane);
     const needed = <u32>min<u64>(end - WINDOW_START, u32.MAX_VALUE);
     if (needed > warp.localStride && !growLocalMemory(needed)) return fault(FaultKind.stackOverflow, operation, lane);
+    if (!spend(<u32>end - top)) return fault(FaultKind.overBudget, operation, lane);
     memory.fill(warp.localMemory + lane * warp.localStride + top - WINDOW_START, <u8>FRESH_BYTE, <u32>end - top);
     setLane(warp.localTop, lane, <u32>end);
     setLane(destination(operation, 0), lane, <u32>start);

@@ -153,6 +153,7 @@ export const Launch = defineLayout({
   localWindowBytes: "u32",
   /** The offset of the kernel's own frame in a warp's stack. */
   firstFrame: "u32",
+  maxBulkBytes: "u64",
   allocations: "u32",
   allocationCount: "u32",
   /** Allocation tags in the order of their addresses, for 32-bit pointers. */
@@ -176,6 +177,8 @@ export const Worker = defineLayout({
   pool: "u32",
   /** Warp instructions left before a pause. */
   fuel: "i32",
+  /** What has been filled or copied in bulk since a block last started. */
+  bulkBytes: "u64",
   /** The clock when the fuel runs out. */
   clockAtPause: "u64",
   /** Counts changes to shared and global memory, which tells progress from waiting. */

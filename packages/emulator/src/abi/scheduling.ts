@@ -38,6 +38,8 @@ export enum FaultKind {
   trap,
   stackOverflow,
   badCallTarget,
+  badPrototype,
+  overBudget,
   badBranchIndex,
   badBarrier,
   badImage,
@@ -53,6 +55,14 @@ export const PATH_PATIENCE = 4;
 // A spinning block gives way to another after this many rounds that change no memory, or this many of any kind.
 export const IDLE_BLOCK_PATIENCE = 16;
 export const BUSY_BLOCK_PATIENCE = 1024;
+
+// A block may fill or copy this much in bulk, and this much more for each of its `maxSteps`.
+export const BULK_BYTES_PER_BLOCK = 2 ** 30;
+export const BULK_BYTES_PER_STEP = 1024;
+/** Less than this at once takes no longer than some ordinary instructions do. */
+export const FREE_BULK_BYTES = 4096;
+/** What takes about as long as one lane's call of the host. */
+export const HOST_CALL_BYTES = 16 * 1024;
 
 // An operand is the byte offset of a plane in the frame or, with this bit, in the worker's pool.
 export const OPERAND_IN_POOL = 1;

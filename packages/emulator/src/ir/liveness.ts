@@ -75,6 +75,12 @@ function predecessorsOf({ blocks }: IrFunction): number[][] {
   return predecessors;
 }
 
+/**
+ * The exact walk takes words times blocks. Once it has visited this many blocks for each operation, the words that
+ * are left count as live throughout, which costs planes and changes no result.
+ */
+const VISITS_PER_OPERATION = 256;
+
 export function analyzeLiveness(ir: IrFunction): Liveness {
   const { starts, ends, lasting, readers, writers, blockStarts } = findOccurrences(ir);
   const predecessors = predecessorsOf(ir);
@@ -83,15 +89,25 @@ export function analyzeLiveness(ir: IrFunction): Liveness {
   const liveOnEntry = new Int32Array(ir.blocks.length).fill(-1);
   const overwritten = new Int32Array(ir.blocks.length).fill(-1);
 
+  const lastPosition = blockStarts[ir.blocks.length] - 1;
+  let visitsLeft = VISITS_PER_OPERATION * Math.ceil(lastPosition / 2);
+
   // Walks back from each read until every path has met a write.
   for (const [word, pending] of readers) {
     const { id } = word;
     lasting[id] = 1;
     for (const block of writers[id] ?? []) overwritten[block] = id;
+    if (visitsLeft <= 0) {
+      starts[id] = 0;
+      ends[id] = lastPosition;
+      if (pending[0] === 0 || overwritten[0] !== id) unset.push(word);
+      continue;
+    }
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
       if (liveOnEntry[block] === id) continue;
       liveOnEntry[block] = id;
       starts[id] = Math.min(starts[id], blockStarts[block]);
+      visitsLeft -= predecessors[block].length;
       for (const predecessor of predecessors[block]) {
         ends[id] = Math.max(ends[id], blockStarts[predecessor + 1] - 1);
         if (overwritten[predecessor] !== id) pending.push(predecessor);

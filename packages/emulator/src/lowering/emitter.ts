@@ -85,22 +85,23 @@ export class Emitter {
 
   /** Lets operations write straight to their targets where nothing can tell, and returns the assignments left. */
   private writeInPlace(pending: typeof this.assignments): typeof this.assignments {
-    const producers = new Map<Word, number>();
+    const producers = new Map<Word, { readonly index: number; readonly position: number }>();
     const lastReads = new Map<Word, number>();
     this.operations.forEach(({ sources, destinations }, index) => {
       for (const word of sources) lastReads.set(word, index);
-      for (const word of destinations) producers.set(word, index);
+      destinations.forEach((word, position) => void producers.set(word, { index, position }));
     });
     const copies = new Map<Word, number>();
     for (const { word } of pending) copies.set(word, (copies.get(word) ?? 0) + 1);
 
     return pending.filter(({ target, word }) => {
-      const index = producers.get(word);
-      if (index === undefined || lastReads.has(word) || copies.get(word) !== 1) return true;
+      const producer = producers.get(word);
+      if (!producer || lastReads.has(word) || copies.get(word) !== 1) return true;
+      const { index, position } = producer;
       const { primitive, destinations } = this.operations[index];
       const lastRead = lastReads.get(target) ?? -1;
       if (lastRead > index || (lastRead === index && !isPure(primitive))) return true;
-      destinations[destinations.indexOf(word as VariableWord)] = target;
+      destinations[position] = target;
       return false;
     });
   }

@@ -8,7 +8,7 @@ import { control } from "../primitives/control.ts";
 import { stack } from "../primitives/memory.ts";
 import { Emitter } from "./emitter.ts";
 import type { FunctionScope } from "./function-scope.ts";
-import { addressedParameters, isUnsized, passedWords, readWhole, writeWhole } from "./parameters.ts";
+import { addressedParameters, isUnsized, passedInAll, passedWords, readWhole, writeWhole } from "./parameters.ts";
 
 const LARGEST_SIZE = 0xffff_ffff;
 
@@ -27,10 +27,11 @@ function keepAddress(emitter: Emitter, variable: Variable, address: Value): void
   const word = emitter.scope.variable();
   emitter.assign([word], address);
   emitter.scope.stackAddresses.set(variable, word);
+  if (variable.space === "param") emitter.scope.hasParametersOnStack = true;
 }
 
 export function lowerPrologue(scope: FunctionScope): Operation[] {
-  const { isEntry, parameters, body } = scope.source;
+  const { isEntry, parameters, results, body } = scope.source;
   const locals = isEntry ? [] : (body?.variables ?? []).filter(({ space }) => space === "local");
   const onStack = [...locals, ...addressedParameters(scope.source)];
   const emitter = new Emitter(scope);
@@ -39,8 +40,8 @@ export function lowerPrologue(scope: FunctionScope): Operation[] {
     return emitter.finish();
   }
 
-  const results = parameters.reduce((total, parameter) => total + passedWords(parameter), LINK_WORDS);
-  const received = [...emitter.perform(control.enter, { results })];
+  const operands = { results: LINK_WORDS + passedInAll(parameters), immediates: [passedInAll(results)] };
+  const received = [...emitter.perform(control.enter, operands)];
   emitter.assign(scope.link, received.splice(0, LINK_WORDS));
   if (onStack.length > 0 || body?.instructions.some(({ opcode }) => opcode === "alloca")) {
     scope.savedStackTop = scope.variable();

@@ -12,6 +12,7 @@ export class FunctionScope {
   readonly link: readonly VariableWord[];
   /** The addresses of the variables that the function puts on the stack. */
   readonly stackAddresses = new Map<Variable, VariableWord>();
+  hasParametersOnStack = false;
   /** The top of the stack on entry, if the function moves it. */
   savedStackTop?: VariableWord;
 
@@ -22,10 +23,6 @@ export class FunctionScope {
     readonly source: CheckedFunction,
   ) {
     this.link = this.variables(source.isEntry ? 0 : LINK_WORDS);
-  }
-
-  get hasParametersOnStack(): boolean {
-    return [...this.stackAddresses.keys()].some(({ space }) => space === "param");
   }
 
   get carry(): VariableWord {

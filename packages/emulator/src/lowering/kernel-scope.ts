@@ -1,8 +1,7 @@
-import { type DeviceModel, layoutParameters, type PlacedVariable, reachableFrom } from "@ptxkit/backend";
+import { type DeviceModel, layoutParameters, memoize, type PlacedVariable, reachableFrom } from "@ptxkit/backend";
 import {
   type CheckedFunction,
   type CheckedModule,
-  type Instruction,
   type Operand,
   PTX_TYPES,
   type Register,
@@ -21,42 +20,48 @@ export interface LoadedModule {
   addressOf(variable: Variable): bigint;
 }
 
+const indicesOf = memoize(({ functions }: CheckedModule) => new Map(functions.map((found, index) => [found, index])));
+
 export function functionAddress(module: CheckedModule, target: CheckedFunction): number {
-  return (module.functions.indexOf(target) + 1) * FUNCTION_ADDRESS_STEP;
+  return ((indicesOf(module).get(target) ?? -1) + 1) * FUNCTION_ADDRESS_STEP;
 }
 
-function instructionsOf(functions: readonly CheckedFunction[]): Instruction[] {
-  return functions.flatMap(({ body }) => body?.instructions ?? []);
-}
-
-/** The addresses and special registers that functions use as values. */
-function namedValues(functions: readonly CheckedFunction[]): (SymbolOperand | SpecialOperand)[] {
+/** The addresses and special registers that a function uses as values. */
+function namedValues({ body }: CheckedFunction): (SymbolOperand | SpecialOperand)[] {
   const found: (SymbolOperand | SpecialOperand)[] = [];
   const visit = (operand: Operand): void => {
     if (operand.kind === "symbol" || operand.kind === "special") found.push(operand);
     if (operand.kind === "list") operand.elements.forEach(visit);
   };
-  for (const { opcode, operands } of instructionsOf(functions)) {
+  for (const { opcode, operands } of body?.instructions ?? []) {
     if (opcode === "call") visit(operands[2]);
     else operands.forEach(visit);
   }
   return found;
 }
 
-function callsIndirectly(functions: readonly CheckedFunction[]): boolean {
-  return instructionsOf(functions).some(({ opcode, operands }) => opcode === "call" && operands[1].kind === "register");
-}
+/** What a function asks of any kernel that reaches it. */
+const needsOf = memoize((source: CheckedFunction) => {
+  const { instructions = [], registers = [] } = source.body ?? {};
+  const values = namedValues(source);
+  return {
+    indirectCalls: instructions.some(({ opcode, operands }) => opcode === "call" && operands[1].kind === "register"),
+    reservedShared: values.some((operand) => operand.kind === "special" && operand.name.startsWith("reserved_smem")),
+    shortConstantPointers: values.some(isShortConstant),
+    moduleRegisters: registers.filter(({ moduleScope }) => moduleScope),
+  };
+});
 
 /** The device functions that a pointer can name, whichever kernel made the pointer. */
-function addressedFunctions(module: CheckedModule): CheckedFunction[] {
+const addressedFunctions = memoize((module: CheckedModule): readonly CheckedFunction[] => {
   const variables = [...module.variables, ...module.functions.flatMap(({ body }) => body?.variables ?? [])];
   const initialised = variables.flatMap(({ initializer }) => initializer?.addresses ?? []);
-  const named = namedValues(module.functions).filter((operand) => operand.kind === "symbol");
+  const named = module.functions.flatMap(namedValues).filter((operand) => operand.kind === "symbol");
   return [...initialised, ...named]
     .map(({ symbol }) => symbol)
     .filter((symbol) => symbol.kind === "function")
     .filter(({ isEntry, body }) => !isEntry && body !== undefined);
-}
+});
 
 /** What the functions of one kernel have in common while they are lowered. */
 export class KernelScope {
@@ -76,6 +81,8 @@ export class KernelScope {
   readonly shortConstantPointers: boolean;
   /** Set by lowering: the kernel needs a pointer to its parameters. */
   addressesParameters = false;
+  /** What its functions so far count towards `MAX_EXPANSION`. */
+  expansion = 0;
 
   constructor(
     readonly loaded: LoadedModule,
@@ -84,29 +91,29 @@ export class KernelScope {
     this.module = loaded.module;
     this.model = loaded.model;
     const direct = reachableFrom(entry);
-    this.addressed = callsIndirectly(direct.functions) ? addressedFunctions(this.module) : [];
+    const callsIndirectly = direct.functions.some((found) => needsOf(found).indirectCalls);
+    this.addressed = callsIndirectly ? addressedFunctions(this.module) : [];
     const { functions, variables } = this.addressed.length > 0 ? reachableFrom(entry, this.addressed) : direct;
 
     this.functions = functions.filter((found) => found === entry || (!found.isEntry && found.body !== undefined));
     this.variables = variables.toSorted(
       (a, b) => a.position.line - b.position.line || a.position.column - b.position.column,
     );
-    const values = namedValues(this.functions);
+    const needs = this.functions.map(needsOf);
     this.shared = layoutShared(
       this.variables.filter(({ space }) => space === "shared"),
-      values.some((operand) => operand.kind === "special" && operand.name.startsWith("reserved_smem")),
+      needs.some(({ reservedShared }) => reservedShared),
     );
 
     const onStack = new Set(this.functions.slice(1).flatMap(({ body }) => body?.variables ?? []));
-    const registers = new Set(this.functions.flatMap(({ body }) => body?.registers ?? []));
     this.local = layoutLocal(
       this.variables.filter((variable) => variable.space === "local" && !onStack.has(variable)),
-      [...registers].filter(({ moduleScope }) => moduleScope),
+      [...new Set(needs.flatMap(({ moduleRegisters }) => moduleRegisters))],
     );
 
     this.parameters = layoutParameters(entry);
     this.parameterOffsets = new Map(this.parameters.map(({ variable, byteOffset }) => [variable, byteOffset]));
-    this.shortConstantPointers = values.some(isShortConstant);
+    this.shortConstantPointers = needs.some(({ shortConstantPointers }) => shortConstantPointers);
   }
 }
 

@@ -9,6 +9,7 @@ import { lowerPrologue, lowerReturn } from "./frames.ts";
 import { FunctionScope } from "./function-scope.ts";
 import { loweringOf } from "./instructions/index.ts";
 import type { KernelScope } from "./kernel-scope.ts";
+import { exceededLimit } from "./limits.ts";
 import { Lowerer, Unsupported } from "./lowerer.ts";
 
 /** Something legal that the emulator cannot run. */
@@ -31,6 +32,11 @@ export function lowerFunction(
   gaps: Gap[],
   seed?: number,
 ): IrFunction | undefined {
+  const exceeded = exceededLimit(kernel, source);
+  if (exceeded) {
+    gaps.push({ what: exceeded, position: source.position });
+    return undefined;
+  }
   const builder = new FunctionBuilder(new FunctionScope(kernel, source), gaps);
   const [first, ...rest] = builder.build();
   // Where either side of a branch could run first, the one that comes first here does.

@@ -39,8 +39,9 @@ export function addressedParameters({ isEntry, parameters, body }: CheckedFuncti
       if (operand.kind === "address" && operand.index && operand.base?.kind === "variable") addressed.add(operand.base);
     }
   }
+  const ofLaunch = new Set(isEntry ? parameters : []);
   return [...addressed].filter(
-    (variable) => variable.space === "param" && !isUnsized(variable) && !(isEntry && parameters.includes(variable)),
+    (variable) => variable.space === "param" && !isUnsized(variable) && !ofLaunch.has(variable),
   );
 }
 
@@ -112,6 +113,10 @@ function copyBytes(emitter: Emitter, to: Word[], toOffset: number, from: Value, 
 export function passedWords(parameter: Parameter): number {
   if (parameter.kind === "variable") return Math.max(1, wordCount(8 * parameter.byteSize));
   return parameter.vectorLength * wordCount(PTX_TYPES[parameter.type].bits);
+}
+
+export function passedInAll(parameters: readonly Parameter[]): number {
+  return parameters.reduce((total, parameter) => total + passedWords(parameter), 0);
 }
 
 /** All of a parameter or result, as a call passes it. */

@@ -22,6 +22,7 @@ const BANK_ROW_BYTES = 128;
 /** All gaps together: the window must stay within the 256 KiB that a matrix descriptor can address. */
 const SHARED_GAP_BUDGET = 16 * 1024;
 const MAX_SHARED_GAP = 1024;
+const MAX_SHARED_GAPS = 4096;
 const DYNAMIC_ALIGNMENT = 16;
 
 export const RESERVED_SHARED_BYTES = 1024;
@@ -47,7 +48,7 @@ export function isDynamicShared({ space, byteSize }: Variable): boolean {
 export function layoutShared(variables: readonly Variable[], usesReserved: boolean): SharedLayout {
   const packed = packVariables(variables.filter((variable) => !isDynamicShared(variable)));
   const share = Math.min(MAX_SHARED_GAP, SHARED_GAP_BUDGET / Math.max(1, packed.length));
-  const gap = alignUp(share, BANK_ROW_BYTES);
+  const gap = packed.length > MAX_SHARED_GAPS ? 0 : alignUp(share, BANK_ROW_BYTES);
   const addresses = new Map<Variable, number>();
   let end = WINDOW_START;
   const place = (alignment: number): number => alignUp(end === WINDOW_START ? end : end + gap, alignment);

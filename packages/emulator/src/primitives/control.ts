@@ -15,9 +15,9 @@ export const control = defineFamily("control", {
   /** Sources: the arguments. */
   call: warp("control", "frameBytes", "target"),
   /** Sources: the function's address, then the arguments. */
-  callIndirect: warp("control", "frameBytes"),
+  callIndirect: warp("control", "frameBytes", "resultWords"),
   /** Starts a function. Destinations: the return address, the caller's frame, then the parameters. */
-  enter: warp("control", "frameBytes"),
+  enter: warp("control", "frameBytes", "resultWords"),
   /** Sources: the return address, the caller's frame, then the results. */
   leave: warp("control"),
   /** Follows a call. Destinations: its results. */

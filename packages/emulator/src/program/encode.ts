@@ -108,7 +108,7 @@ class Encoder {
       case control.leave:
       case control.receive:
         this.transferPlanes = Math.max(this.transferPlanes, LINK_WORDS + sources.length + destinations.length);
-        return callee ? [frameBytes, callee] : [frameBytes];
+        return callee ? [frameBytes, callee] : [frameBytes, ...operation.immediates];
       default:
         return operation.immediates;
     }

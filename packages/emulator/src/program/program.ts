@@ -83,21 +83,25 @@ function unsetOperations({ registers }: IrFunction, words: readonly VariableWord
   return operations;
 }
 
+/** All indirect calls go by way of one node, so that the call graph stays as small as the program. */
+type Callee = ProgramFunction | "pointer";
+
 /** The planes that the deepest chain of calls needs, counting each function of a recursion once. */
 function deepestFrames(kernel: KernelScope, functions: readonly ProgramFunction[]): number {
   if (functions.length <= 1) return functions[0]?.slots.framePlanes ?? 0;
   const bySource = new Map(functions.map((prepared) => [prepared.source, prepared]));
-  const calleesOf = (caller: ProgramFunction): ProgramFunction[] => {
+  const preparedOf = (sources: readonly CheckedFunction[]) => sources.flatMap((source) => bySource.get(source) ?? []);
+  const calleesOf = (caller: Callee): Callee[] => {
+    if (caller === "pointer") return preparedOf(kernel.addressed);
     const operations = operationsOf(caller);
-    const indirect = operations.some(({ primitive }) => primitive === control.callIndirect) ? kernel.addressed : [];
-    const callees = [...operations.flatMap(({ callee }) => callee ?? []), ...indirect];
-    return callees.flatMap((callee) => bySource.get(callee) ?? []);
+    const direct = preparedOf(operations.flatMap(({ callee }) => callee ?? []));
+    return operations.some(({ primitive }) => primitive === control.callIndirect) ? [...direct, "pointer"] : direct;
   };
 
-  const depths = new Map<ProgramFunction, number>();
+  const depths = new Map<Callee, number>();
   for (const component of stronglyConnectedComponents(functions[0], calleesOf).reverse()) {
-    const below = component.flatMap(calleesOf).reduce((most, callee) => Math.max(most, depths.get(callee) ?? 0), 0);
-    const depth = component.reduce((total, { slots }) => total + slots.framePlanes, below);
+    let depth = component.flatMap(calleesOf).reduce((most, callee) => Math.max(most, depths.get(callee) ?? 0), 0);
+    for (const member of component) depth += member === "pointer" ? 0 : member.slots.framePlanes;
     for (const member of component) depths.set(member, depth);
   }
   return depths.get(functions[0]) ?? 0;

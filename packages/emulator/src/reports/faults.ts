@@ -33,6 +33,11 @@ function trapHint({ program, request }: LaunchState): string {
   return syncsGrid && !request.cooperative ? "; a grid-wide sync does so unless the launch has cooperative: true" : "";
 }
 
+export function timeoutFault(what: string): Fault {
+  const advice = "if this is no endless loop, raise the limit with the maxSteps option (--max-steps)";
+  return { code: "CUDA_ERROR_LAUNCH_TIMEOUT", kind: "timeout", message: `${what}; ${advice}` };
+}
+
 function explain(state: LaunchState, kind: FaultKind): Fault {
   const memory = (code: CudaErrorCode, message: string): Fault => ({ code, kind: "memory", message });
   switch (kind) {
@@ -49,6 +54,15 @@ function explain(state: LaunchState, kind: FaultKind): Fault {
       );
     case FaultKind.badCallTarget:
       return memory("CUDA_ERROR_INVALID_PC", "call through a pointer that names no function");
+    case FaultKind.badPrototype:
+      return memory(
+        "CUDA_ERROR_INVALID_PC",
+        "call through a pointer to a function that takes more, or returns less, than the call's prototype says",
+      );
+    case FaultKind.overBudget:
+      return timeoutFault(
+        "the block has copied or filled more memory, or called the run-time more, than its steps allow",
+      );
     case FaultKind.badBranchIndex:
       return memory("CUDA_ERROR_INVALID_PC", "the index of brx.idx is beyond its list of targets");
     case FaultKind.badImage:

@@ -27,10 +27,16 @@ export function unsupportedError(kernel: KernelScope, gaps: readonly Gap[]): Cud
 /** A warning for each legal instruction that would stop the launch of one of the module's kernels. */
 export function findUnsupported(module: CheckedModule): Diagnostic[] {
   const loaded = { module, model: DEFAULT_DEVICE_MODEL, addressOf: () => 0n };
+  const known = new Map<CheckedFunction, Gap[]>();
+  const gapsOf = (kernel: KernelScope, source: CheckedFunction): Gap[] => {
+    const gaps = known.get(source) ?? [];
+    if (!known.has(source)) lowerFunction(kernel, source, gaps);
+    known.set(source, gaps);
+    return gaps;
+  };
   const warningsOf = (entry: CheckedFunction): Diagnostic[] => {
     const kernel = new KernelScope(loaded, entry);
-    const gaps: Gap[] = [];
-    for (const source of kernel.functions) lowerFunction(kernel, source, gaps);
+    const gaps = kernel.functions.flatMap((source) => gapsOf(kernel, source));
     return diagnose(kernel, gaps, "warning");
   };
   return module.functions.filter(({ isEntry, body }) => isEntry && body).flatMap(warningsOf);

@@ -7,7 +7,7 @@ import { spell } from "../lowering/lower-function.ts";
 import type { Site } from "../program/encode.ts";
 import type { ResidentBlock } from "../runtime/cluster.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
-import { errorAt } from "./faults.ts";
+import { errorAt, timeoutFault } from "./faults.ts";
 import { describeLine, type Place, placeOf, siteAt } from "./places.ts";
 
 const LISTED_WAITS = 12;
@@ -99,7 +99,5 @@ export function timeoutError(state: LaunchState, maxSteps: number): CudaExceptio
   const path = pathsOf(state, warp).at(-1) as number;
   const site = siteAt(state, heap.get(path, Path.pc));
   const place = placeOf(state, site, heap.get(worker, Worker.block), warp, lowestLane(heap.get(path, Path.mask)));
-  const advice = "if this is no endless loop, raise the limit with the maxSteps option (--max-steps)";
-  const message = `the block is still running after ${maxSteps} warp instructions; ${advice}`;
-  return errorAt(state, place, { code: "CUDA_ERROR_LAUNCH_TIMEOUT", kind: "timeout", message });
+  return errorAt(state, place, timeoutFault(`the block is still running after ${maxSteps} warp instructions`));
 }

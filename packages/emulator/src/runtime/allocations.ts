@@ -2,7 +2,7 @@ import { CudaException, invalidValue } from "@ptxkit/backend";
 import {
   ALLOCATION_INDEX_BITS,
   ALLOCATION_INDEX_MASK,
-  type AllocationKind,
+  AllocationKind,
   FIRST_ALLOCATION_INDEX,
   Region,
 } from "../abi/index.ts";
@@ -68,6 +68,7 @@ export class Allocations {
     if (allocation.freed) return;
     allocation.freed = true;
     this.heap.set(this.rowOf(allocation.tag), Region.byteLength, 0);
+    this.heap.set(this.rowOf(allocation.tag), Region.kind, AllocationKind.global);
     this.resting.add(allocation.tag);
     if (allocation.span) this.heap.free(allocation.span);
   }
@@ -110,7 +111,8 @@ export class Allocations {
     const row = this.rowOf(tag);
     this.heap.set(row, Region.tag, tag);
     this.heap.set(row, Region.start, start);
-    this.heap.set(row, Region.byteLength, byteLength);
+    // An image's record is the interpreter's own, so no pointer reaches any of it.
+    this.heap.set(row, Region.byteLength, kind === AllocationKind.image ? 0 : byteLength);
     this.heap.set(row, Region.flat, start);
     this.heap.set(row, Region.kind, kind);
     const address = (BigInt(tag) << 32n) | BigInt(start);

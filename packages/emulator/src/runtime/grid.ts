@@ -1,7 +1,15 @@
 // The one order across blocks: ascending, each to its end; another starts only when all resident ones spin.
 
 import { computeOccupancy, volume } from "@ptxkit/backend";
-import { type Access, type Space, Status, Worker } from "../abi/index.ts";
+import {
+  type Access,
+  BULK_BYTES_PER_BLOCK,
+  BULK_BYTES_PER_STEP,
+  Launch,
+  type Space,
+  Status,
+  Worker,
+} from "../abi/index.ts";
 import { EngineChoice } from "../compiled/engine-choice.ts";
 import { special } from "../primitives/special.ts";
 import { faultError } from "../reports/faults.ts";
@@ -45,6 +53,8 @@ export class Grid implements HostCalls {
     this.clusterCount = volume(state.clusterGrid);
     this.endCluster = this.clusterCount;
     this.maxSteps = state.machine.options.maxSteps ?? DEFAULT_MAX_STEPS;
+    const maxBulkBytes = Math.min(BULK_BYTES_PER_BLOCK + BULK_BYTES_PER_STEP * this.maxSteps, Number.MAX_SAFE_INTEGER);
+    state.heap.setWide(state.launch, Launch.maxBulkBytes, BigInt(maxBulkBytes));
     this.readsClock = state.program.primitives.has(special.readClock);
     this.engines = new EngineChoice(state, this.maxSteps);
     this.stalls = new StallDetector(state.heap);

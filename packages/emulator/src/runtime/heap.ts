@@ -1,5 +1,8 @@
 import { alignUp, CudaException } from "@ptxkit/backend";
 import { NARROW_SHARED_WINDOW } from "../abi/index.ts";
+import { type Span, SpanAllocator } from "./span-allocator.ts";
+
+export type { Span };
 
 const PAGE_BYTES = 0x1_0000;
 export const MAX_PAGES = 0x1_0000;
@@ -11,61 +14,20 @@ export const HEAP_END = NARROW_SHARED_WINDOW - PAGE_BYTES;
 /** As `cuMemAlloc` aligns. */
 export const HEAP_ALIGNMENT = 256;
 
-export interface Span {
-  readonly start: number;
-  readonly byteLength: number;
-}
-
 /** Keeps something of its own for each byte of a heap. */
 export interface HeapWatcher {
   freed(span: Span): void;
   moved(to: number, from: number, byteLength: number): void;
 }
 
-/** First fit over the holes, in address order. Freeing what was taken restores the state exactly. */
-export class SpanAllocator {
-  /** The start and end of each hole. */
-  private readonly holes: [number, number][];
-
-  constructor(start: number, end: number) {
-    this.holes = [[start, end]];
-  }
-
-  take(byteLength: number, alignment: number): Span | undefined {
-    const index = this.holes.findIndex(([start, end]) => alignUp(start, alignment) + byteLength <= end);
-    if (index < 0) return undefined;
-    const [holeStart, holeEnd] = this.holes[index];
-    const start = alignUp(holeStart, alignment);
-    const left: [number, number][] = [];
-    if (holeStart < start) left.push([holeStart, start]);
-    if (start + byteLength < holeEnd) left.push([start + byteLength, holeEnd]);
-    this.holes.splice(index, 1, ...left);
-    return { start, byteLength };
-  }
-
-  give({ start, byteLength }: Span): void {
-    const { holes } = this;
-    const end = start + byteLength;
-    const index = this.firstHoleAfter(start);
-    const before = holes[index - 1]?.[1] === start ? holes[index - 1] : undefined;
-    const after = holes[index]?.[0] === end ? holes[index] : undefined;
-    const merged: [number, number] = [before?.[0] ?? start, after?.[1] ?? end];
-    holes.splice(before ? index - 1 : index, (before ? 1 : 0) + (after ? 1 : 0), merged);
-  }
-
-  private firstHoleAfter(address: number): number {
-    let [low, high] = [0, this.holes.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.holes[middle][0] < address) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
-}
-
 export function createMemory(shared: boolean): WebAssembly.Memory {
-  return new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MAX_PAGES, shared });
+  try {
+    return new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MAX_PAGES, shared });
+  } catch (cause) {
+    if (!(cause instanceof RangeError)) throw cause;
+    const message = "there is no address space for another emulated context: dispose of some, and let go of them";
+    throw new CudaException("CUDA_ERROR_OUT_OF_MEMORY", message, { cause });
+  }
 }
 
 /** A gap follows each span, so that a small overrun of a 32-bit pointer hits nothing. */

@@ -11,6 +11,8 @@ export class StallDetector {
   private idleSweeps = 0;
   private progress = -1;
   private snapshot: Uint32Array[] | undefined;
+  /** Most likely a counter, and looking there first saves a search through megabytes after every few steps. */
+  private lastDifference = [0, 0];
 
   constructor(private readonly heap: Heap) {}
 
@@ -27,16 +29,21 @@ export class StallDetector {
     if (sweep < FIRST_SNAPSHOT_SWEEP) return false;
     const views = spans().map(({ start, byteLength }) => this.heap.words.subarray(start / 4, (start + byteLength) / 4));
     const { snapshot } = this;
-    if (snapshot && views.every((view, index) => isSame(view, snapshot[index]))) return true;
+    if (snapshot && this.isSame(views, snapshot)) return true;
     if ((sweep & (sweep - 1)) === 0) this.snapshot = views.map((view) => view.slice());
     return false;
   }
-}
 
-function isSame(a: Uint32Array, b: Uint32Array | undefined): boolean {
-  if (a.length !== b?.length) return false;
-  for (let index = 0; index < a.length; index++) {
-    if (a[index] !== b[index]) return false;
+  private isSame(views: readonly Uint32Array[], snapshot: readonly Uint32Array[]): boolean {
+    const [lastView, lastWord] = this.lastDifference;
+    if (views[lastView]?.[lastWord] !== snapshot[lastView]?.[lastWord]) return false;
+    return views.every((view, index) => {
+      const before = snapshot[index];
+      if (view.length !== before?.length) return false;
+      let word = 0;
+      while (word < view.length && view[word] === before[word]) word++;
+      if (word < view.length) this.lastDifference = [index, word];
+      return word === view.length;
+    });
   }
-  return true;
 }

@@ -1,7 +1,8 @@
 import { alignUp } from "@ptxkit/backend";
 import { AllocationKind, FRESH_BYTE } from "../abi/index.ts";
 import type { Allocations, TaggedAllocation } from "../runtime/allocations.ts";
-import { type Heap, type Span, SpanAllocator } from "../runtime/heap.ts";
+import type { Heap } from "../runtime/heap.ts";
+import { type Span, SpanAllocator } from "../runtime/span-allocator.ts";
 
 /** The driver's default for `CU_LIMIT_MALLOC_HEAP_SIZE`. */
 export const DEVICE_HEAP_BYTES = 8 * 1024 * 1024;

@@ -8,6 +8,8 @@ export interface PrintfArguments {
   /** The next argument, aligned to its size. */
   next(byteSize: 4 | 8): bigint;
   stringAt(address: bigint, maxLength: number): string;
+  /** Hears how many characters each field took to make, those that `%g` dropped included. It may throw. */
+  charge?(length: number): void;
   readonly pointerBytes: 4 | 8;
 }
 
@@ -108,7 +110,9 @@ export function formatPrintf(format: string, values: PrintfArguments): { text: s
         letter,
       };
       count++;
-      return pad(conversion, fieldOf(conversion, values));
+      const field = pad(conversion, fieldOf(conversion, values));
+      values.charge?.(Math.max(field.length, letter === "s" ? 0 : precision));
+      return field;
     },
   );
   return { text, count };

@@ -1,7 +1,7 @@
 // The device run-time: printf, assert, malloc and free, for each lane of a warp in turn.
 
 import { alignUp, type CudaException } from "@ptxkit/backend";
-import { OPERAND_IN_POOL, Operation, Space, SystemCall, WARP_SIZE, Worker } from "../abi/index.ts";
+import { Launch, OPERAND_IN_POOL, Operation, Space, SystemCall, WARP_SIZE, Worker } from "../abi/index.ts";
 import { describeAddress } from "../reports/addresses.ts";
 import { errorAt, type Fault, runningPlace } from "../reports/faults.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
@@ -13,8 +13,11 @@ export const MAX_PRINTED_BYTES = 64 * 1024 * 1024;
 const MIN_CHARGE = 16;
 /** A longer format or string is cut. */
 export const MAX_STRING_BYTES = 64 * 1024;
+/** The bulk bytes that take as long as sorting one allocation into its place. */
+const SORTING_BYTES = 256;
 
 function decodeUtf8(bytes: string): string {
+  if (!/[\x80-\xff]/.test(bytes)) return bytes;
   return new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
 }
 
@@ -95,6 +98,19 @@ export class SystemCalls {
     if (which !== SystemCall.malloc) return;
     this.state.attach();
     this.state.sortAllocations();
+    this.spend(SORTING_BYTES * heap.get(this.state.launch, Launch.tagCount));
+  }
+
+  /** The interpreter looks at the budget before the next call. */
+  private spend(bytes: number): void {
+    const { heap, worker } = this.state;
+    heap.setWide(worker, Worker.bulkBytes, heap.getWide(worker, Worker.bulkBytes) + BigInt(bytes));
+  }
+
+  private malloc(byteLength: number): bigint {
+    const block = this.state.machine.deviceHeap.allocate(byteLength);
+    if (block) this.spend(byteLength);
+    return block?.address ?? 0n;
   }
 
   private resultOf(which: SystemCall, call: Call): bigint {
@@ -104,7 +120,7 @@ export class SystemCalls {
       case SystemCall.assertFail:
         throw assertionError(call);
       case SystemCall.malloc:
-        return this.state.machine.deviceHeap.allocate(Number(call.argument(0)))?.address ?? 0n;
+        return this.malloc(Number(call.argument(0)));
       case SystemCall.free:
         return this.free(call);
     }
@@ -113,23 +129,26 @@ export class SystemCalls {
   private vprintf(call: Call): bigint {
     if (call.argument(0) === 0n) return -1n;
     let offset = 0;
-    const { text, count } = formatPrintf(call.stringAt(call.argument(0)), {
+    const format = call.stringAt(call.argument(0));
+    const { text, count } = formatPrintf(format, {
       pointerBytes: this.state.program.kernel.module.addressSize === 64 ? 8 : 4,
-      stringAt: (address, maxLength) => this.counted(call, call.stringAt(address, maxLength)),
+      stringAt: (address, maxLength) => call.stringAt(address, maxLength),
+      charge: (length) => this.charge(call, length),
       next: (size) => {
         offset = alignUp(offset, size) + size;
         const bytes = call.bytesAt(call.argument(1) + BigInt(offset - size), size);
         return bytes.reduceRight((value, byte) => (value << 8n) | BigInt(byte), 0n);
       },
     });
-    (this.state.machine.options.stdout ?? writeToStandardOutput)(decodeUtf8(this.counted(call, text)));
+    this.charge(call, Math.max(format.length, MIN_CHARGE));
+    (this.state.machine.options.stdout ?? writeToStandardOutput)(decodeUtf8(text));
     return BigInt(count);
   }
 
-  /** Strings count as they are read too, so that no format can ask for more than the limit before it is noticed. */
-  private counted(call: Call, text: string): string {
-    this.printedBytes += Math.max(text.length, MIN_CHARGE);
-    if (this.printedBytes <= MAX_PRINTED_BYTES) return text;
+  /** Each field counts as it is made, so that no format can ask for more than the limit before it is noticed. */
+  private charge(call: Call, length: number): void {
+    this.printedBytes += length;
+    if (this.printedBytes <= MAX_PRINTED_BYTES) return;
     const message = `the launch has printed more than the limit of ${MAX_PRINTED_BYTES / 2 ** 20} MiB`;
     throw call.error({ code: "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES", kind: "printf", message });
   }

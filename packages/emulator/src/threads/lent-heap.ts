@@ -1,4 +1,5 @@
-import { Heap, paddedSize, type Span, SpanAllocator } from "../runtime/heap.ts";
+import { Heap, paddedSize } from "../runtime/heap.ts";
+import { type Span, SpanAllocator } from "../runtime/span-allocator.ts";
 
 /** A worker's view of a context's memory. The launching thread owns the allocator, and lends it spans to carve up. */
 export class LentHeap extends Heap {

@@ -11,10 +11,10 @@ import { symbolAddress } from "../addresses.ts";
 import { lowerReturn } from "../frames.ts";
 import type { Lowerer, Lowering, Lowerings } from "../lowerer.ts";
 import { elementsOf } from "../packing.ts";
-import { isUnsized, passedWords, readWhole, writeWhole } from "../parameters.ts";
+import { isUnsized, passedInAll, passedWords, readWhole, writeWhole } from "../parameters.ts";
 
 /** One operation holds a call's words, and counts its operands in 16 bits. */
-const MAX_PASSED_WORDS = 0xf000;
+export const MAX_PASSED_WORDS = 0xf000;
 const DEFAULT_ALLOCA_ALIGNMENT = 8;
 
 interface SystemFunction {
@@ -35,7 +35,7 @@ function parameterOf(operand: Operand): Parameter | undefined {
   return isParameter ? operand.symbol : undefined;
 }
 
-function wordsIn(operand: Operand): number {
+export function wordsIn(operand: Operand): number {
   const parameter = parameterOf(operand);
   if (parameter) return passedWords(parameter);
   if (operand.kind === "list") return operand.elements.reduce((total, element) => total + wordsIn(element), 0);
@@ -81,7 +81,8 @@ const call: Lowering = (lower) => {
     callSystem(lower, SYSTEM_CALLS.get(callee.name) ?? lower.unsupported(`a call of ${callee.name}`));
     return;
   }
-  if (Math.max(wordsIn(parameters), wordsIn(results)) > MAX_PASSED_WORDS) {
+  const declared = callee ? [callee.parameters, callee.results].map(passedInAll) : [];
+  if (Math.max(wordsIn(parameters), wordsIn(results), ...declared) > MAX_PASSED_WORDS) {
     lower.unsupported(`a call that passes more than ${4 * MAX_PASSED_WORDS} bytes`);
   }
 
@@ -89,8 +90,12 @@ const call: Lowering = (lower) => {
   const sources = callee
     ? callee.parameters.flatMap((parameter, index) => readArgumentFor(lower, parameter, given[index]))
     : given.flatMap((argument) => readArgument(lower, argument));
-  if (callee) lower.perform(control.call, { sources, callee });
-  else lower.perform(control.callIndirect, { sources: [lower.readBits(target)[0], ...sources] });
+  if (callee) {
+    lower.perform(control.call, { sources, callee });
+  } else {
+    const [address] = lower.readBits(target);
+    lower.perform(control.callIndirect, { sources: [address, ...sources], immediates: [wordsIn(results)] });
+  }
 
   const counts = callee?.results.map(passedWords) ?? elementsOf(results).map(wordsIn);
   if (counts.length === 0) return;

@@ -21,7 +21,9 @@ function load(ptx: string, options: ContextOptions = {}) {
 }
 
 function kindsOf(ptx: string, options: ContextOptions = {}): string[] {
-  return load(ptx, options).k.run(1, 32, new Uint32Array(32)).diagnostics.map(({ kind }) => kind);
+  return load(ptx, options)
+    .k.run(1, 32, new Uint32Array(32))
+    .diagnostics.map(({ kind }) => kind);
 }
 
 test("findings fail the launch, and the error holds them as data, folded", () => {
@@ -67,7 +69,10 @@ test("a malformed suppression is refused", () => {
 test("a fault keeps its code, and lists the findings before it", () => {
   const { code, diagnostics } = failure(() => kindsOf(kernel("st.shared.u32 [s], %t; trap;", SHARED)));
   assert.is(code, "CUDA_ERROR_LAUNCH_FAILED");
-  assert.equal(diagnostics.map(({ kind }) => kind), ["trap", "race"]);
+  assert.equal(
+    diagnostics.map(({ kind }) => kind),
+    ["trap", "race"],
+  );
 });
 
 test("Out is unwritten, and InOut is not", () => {
@@ -84,7 +89,10 @@ test("writes, fills, copies and launches define memory from alloc, byte by byte"
   partly.view(8192, 64).fill(u32(1));
   const copy = partly.copyTo(context.alloc(20_000).fill(0));
   for (const buffer of [partly, copy]) {
-    assert.equal([0, 8192, 12_000, 12_000].map((offset) => unwrittenLanes(buffer.view(offset))), [22, 16, 32, 0]);
+    assert.equal(
+      [0, 8192, 12_000, 12_000].map((offset) => unwrittenLanes(buffer.view(offset))),
+      [22, 16, 32, 0],
+    );
   }
   copy.dispose();
   assert.is(unwrittenLanes(context.alloc(20_000)), 32);
@@ -109,7 +117,10 @@ test("leaks are reported on request, by the line that allocated", () => {
   context.upload(new Uint8Array(3));
   const malloc = ".extern .func (.param .b64 p) malloc(.param .b64 n);";
   const body = ".param .b64 n; .param .b64 p; st.param.b64 [n], 16; call (p), malloc, (n);";
-  context.loadModule(kernel(body, { declarations: malloc })).getFunction("k").run(1, 2, new Uint32Array(2));
+  context
+    .loadModule(kernel(body, { declarations: malloc }))
+    .getFunction("k")
+    .run(1, 2, new Uint32Array(2));
 
   const { code, diagnostics } = failure(() => context.dispose());
   assert.is(code, "CUDA_ERROR_CHECK_FAILED");

@@ -107,7 +107,9 @@ function generate(seed: number): { safe: string; racing: string[] } {
   const steps: string[] = [];
   let racing: string[] = [];
   for (let length = pick(2, 4, 8, 12); steps.length < length; ) {
-    const step = pick(true, false, false) ? { text: synchronization(pick, model), isSafe: true } : access(pick, model, steps.length + 1);
+    const step = pick(true, false, false)
+      ? { text: synchronization(pick, model), isSafe: true }
+      : access(pick, model, steps.length + 1);
     if (step.isSafe) steps.push(step.text);
     else racing.push(`${steps.join("\n")}\n${step.text}`);
   }
@@ -116,12 +118,16 @@ function generate(seed: number): { safe: string; racing: string[] } {
 }
 
 test("a race is reported exactly when the definition finds one, in the fixed order and in shuffled ones", () => {
-  const contexts = [undefined, 1].map((seed) => createContext({ backend: "emulator", checks: "race", findings: "collect", seed }));
+  const contexts = [undefined, 1].map((seed) =>
+    createContext({ backend: "emulator", checks: "race", findings: "collect", seed }),
+  );
   let races = 0;
   for (let seed = 0; seed < PROGRAMS; seed++) {
     const { safe, racing } = generate(seed);
     const findingsOf = (body: string) => {
-      const module = contexts[seed % 2].loadModule(kernel(body, { declarations: `.shared .align 8 .b8 s[${2 * BYTES}];` }));
+      const module = contexts[seed % 2].loadModule(
+        kernel(body, { declarations: `.shared .align 8 .b8 s[${2 * BYTES}];` }),
+      );
       const { diagnostics } = module.getFunction("k").run(BLOCKS, THREADS, new Uint8Array(3 * BYTES));
       module.dispose();
       return diagnostics;

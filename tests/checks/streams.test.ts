@@ -28,7 +28,10 @@ test("two streams that nothing orders race, whichever is waited for first", () =
     if (readsFirst) b.synchronize();
     const { code, diagnostics } = failure(() => context.synchronize());
     assert.is(code, "CUDA_ERROR_CHECK_FAILED");
-    assert.equal(diagnostics.map(({ kind }) => kind), ["race"]);
+    assert.equal(
+      diagnostics.map(({ kind }) => kind),
+      ["race"],
+    );
     assert.match(diagnostics[0].message, /race between streams at offset 64 of argument 0/);
   }
 });

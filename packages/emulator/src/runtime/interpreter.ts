@@ -4,7 +4,6 @@ import type { Access, ShuffleMode, Space, Status } from "../abi/index.ts";
 import { withSharedMemory } from "../threads/shared-memory.ts";
 import { type BinaryName, binaryOf } from "./binaries.ts";
 
-
 /** The exports of assembly/index.ts. */
 export interface Interpreter {
   attach(worker: number): void;

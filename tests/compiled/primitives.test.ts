@@ -10,7 +10,8 @@ import { encodeModule } from "../../packages/emulator/src/compiled/wasm/module.t
 import { isPure, type PurePrimitive } from "../../packages/emulator/src/primitives/define.ts";
 import { PRIMITIVES } from "../../packages/emulator/src/primitives/index.ts";
 import { MAX_PAGES } from "../../packages/emulator/src/runtime/heap.ts";
-import { binaryOf, type Variant } from "../../packages/emulator/src/runtime/interpreter.ts";
+import { binaryOf } from "../../packages/emulator/src/runtime/binaries.ts";
+import type { Variant } from "../../packages/emulator/src/runtime/interpreter.ts";
 import { Machine } from "../../packages/emulator/src/runtime/machine.ts";
 
 const machine = new Machine({});

@@ -9,7 +9,6 @@ import { replayCase } from "@ptxkit/api/cases/replay.ts";
 import { LocalRunner } from "@ptxkit/api/cases/runner.ts";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { PENDING } from "./pending.ts";
 
 const CASES = fileURLToPath(new URL("../cases", import.meta.url));
 
@@ -27,19 +26,10 @@ function replayFile(file: string, runner: LocalRunner): void {
   const folder = new DiskFolder(path);
   const cases = parseCaseFile(path, readFileSync(path)).cases.filter((one) => !reasonToSkip(one, runner.conditions));
   const test = suite(file);
-  const pending = PENDING.get(file);
-  let unsupported = 0;
   for (const testCase of cases) {
     test(testCase.name, async () => {
       const { status, reasons } = await replayCase(runner, testCase, folder);
-      if (pending && reasons[0]?.startsWith("CUDA_ERROR_NOT_SUPPORTED")) unsupported++;
-      else assert.ok(status === "passed", reasons.join("\n"));
-    });
-  }
-  if (pending) {
-    test("is still pending", () => {
-      console.log(`skipped ${unsupported} cases of ${file}, which need ${pending}`);
-      assert.ok(unsupported > 0, "every case runs now: take the file out of pending.ts");
+      assert.ok(status === "passed", reasons.join("\n"));
     });
   }
   test.run();

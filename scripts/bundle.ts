@@ -85,8 +85,6 @@ export async function bundleCommand(hash: string): Promise<void> {
     format: "cjs",
     plugins: [WASM_BESIDE_SCRIPT, WITHOUT_EXTERNAL_COMMANDS],
     supported: { "dynamic-import": false },
-    // Its own bundle starts sooner than its 270 modules do.
-    alias: { chevrotain: "./node_modules/chevrotain/lib/chevrotain.mjs" },
     define: { "import.meta.url": "bundleUrl" },
     banner: { js: '(function (require, bundleUrl) {"use strict";' },
     footer: { js: "})" },

@@ -46,7 +46,7 @@ test("a module is held to its model's memory limits", () => {
     load(text(limit + 1), "sm_20");
     refuses("INVALID_PTX", new RegExp(`${limit + 1} bytes of ${what}; sm_13`), () => load(text(limit + 1), "sm_13"));
   }
-  load(".const .b8 a[65536]; .const[2] .b8 b[65536];", "sm_10");
+  load(".const .b8 a[65536]; .extern .const[2] .b8 b[];", "sm_10");
 });
 
 test("shared memory counts for the kernels that reach it", () => {

@@ -33,7 +33,8 @@ const FAULTS: [name: string, body: string, code: string][] = [
   ["local memory", ".local .u32 l[50]; mov.u32 %r1, l; mad.lo.u32 %r1, %t, 4, %r1; ld.local.u32 %r9, [%r1];", ILLEGAL],
   ["a trap", "trap;", "CUDA_ERROR_LAUNCH_FAILED"],
   ["a wild branch", "ts: .branchtargets over; brx.idx %t, ts;", "CUDA_ERROR_INVALID_PC"],
-  ["a deadlock", "barrier.sync 1;", "CUDA_ERROR_LAUNCH_TIMEOUT"],
+  ["a warp at two barriers", "barrier.sync 1;", "CUDA_ERROR_ILLEGAL_INSTRUCTION"],
+  ["a deadlock", "bar.warp.sync 0xffffffff;", "CUDA_ERROR_LAUNCH_TIMEOUT"],
   ["an endless loop", "again: add.u32 %r9, %r9, 1; mul.lo.u32 %r9, %r9, 3; bra again;", "CUDA_ERROR_LAUNCH_TIMEOUT"],
 ];
 
@@ -94,6 +95,12 @@ test("the interpreter takes over inside an inlined call, with lanes waiting in b
   const body = `ld.global.u32 %r2, [%mine]; mov.u32 %r1, 5; setp.ge.u32 %p1, %t, 16; @%p1 bra over; call (%r1), f, (%t);
     over: add.u32 %r1, %r1, %r2; st.global.u32 [%mine], %r1;`;
   assert.match(compare(kernel(body, { declarations }), { grid: 8 }).engineReason ?? "", "different branches");
+});
+
+test("a shuffle reads its source as it was, though the same segment goes on to overwrite it", () => {
+  const body = `ld.global.u32 %r1, [%mine]; bar.sync 0;
+    shfl.sync.bfly.b32 %r2, %r1, 13, 31, -1; add.u32 %r1, %r1, %r2; bar.sync 0; st.global.u32 [%mine], %r1;`;
+  assert.is(compare(kernel(body)).engine, "compiled");
 });
 
 test("a loop that outlasts many slices resumes with its lanes apart", () => {

@@ -9,8 +9,8 @@ import { drop, i32, i64, v128 } from "../../packages/emulator/src/compiled/wasm/
 import { encodeModule } from "../../packages/emulator/src/compiled/wasm/module.ts";
 import { isPure, type PurePrimitive } from "../../packages/emulator/src/primitives/define.ts";
 import { PRIMITIVES } from "../../packages/emulator/src/primitives/index.ts";
-import { MAX_PAGES } from "../../packages/emulator/src/runtime/heap.ts";
 import { binaryOf } from "../../packages/emulator/src/runtime/binaries.ts";
+import { MAX_PAGES } from "../../packages/emulator/src/runtime/heap.ts";
 import type { Variant } from "../../packages/emulator/src/runtime/interpreter.ts";
 import { Machine } from "../../packages/emulator/src/runtime/machine.ts";
 

@@ -162,13 +162,16 @@ export class SegmentBuilder {
     return plane;
   }
 
-  /** A plane that holds the value once the strip has ended. With `outlastsHomes`, also in the segment's ending. */
+  /**
+   * A plane that holds the value once the strip has ended. The last strip overwrites homes chunk by chunk, so whatever
+   * reads other chunks in a strip, or reads in the segment's ending, needs `outlastsHomes`.
+   */
   toPlane(value: Value, outlastsHomes = false): Plane {
     if (value.kind === "computed") return this.keepResult(value);
     if (value.kind === "plane" && value.area !== "threadIndices") {
-      const id = this.sources.get(value) ?? -1;
-      const changes = this.written.has(id) || this.step.destinations.some((word) => word.id === id);
-      if (!outlastsHomes || !changes) return value;
+      const assigns = ({ destinations }: Step): boolean =>
+        destinations.some(({ id }) => id === this.sources.get(value));
+      if (!outlastsHomes || !this.segment.steps.some(assigns)) return value;
     }
     if (value.kind === "affine" && !value.base.local) return this.constantPlane(value);
     return this.remember(value, () => {

@@ -45,7 +45,7 @@ const shuffle: Query = (builder) => {
   const sources = wanted.map((source, lane) => (source < 0 ? lane : source));
   const inRange = wanted.reduce((lanes, source, lane) => lanes | (Number(source >= 0) << lane), 0);
   const { base, pattern } = affine(constantScalar(0), (lane) => 4 * sources[lane]) as Affine;
-  const plane = builder.toPlane(a);
+  const plane = builder.toPlane(a, true);
   builder.flush();
 
   const produce = (chunk: Chunk): Results => {

@@ -71,6 +71,7 @@ test("a step can follow one warp, and the heat one counter", async ({
   await choose("Warp to follow", "1");
   await press("Step", 2);
   assert.is((await masks()).length, 2);
+  await tab("Registers");
   assert.is((await register("%i"))[0], "32");
   await press("Run");
   await tab("Profile");

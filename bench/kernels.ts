@@ -1,7 +1,7 @@
 import type { ContextOptions } from "@ptxkit/api";
 import type { Job } from "./jobs.ts";
 import { C_FLAGS, runNative } from "./native.ts";
-import { formatRatio, geometricMean, printTable } from "./timing.ts";
+import { formatColumnMeans, formatRatio, printTable } from "./timing.ts";
 
 /** One way to emulate, timed as a multiple of the C loop. */
 interface Column {
@@ -29,9 +29,5 @@ export function compareWithC(jobs: readonly Job[], only?: string): void {
     printRow(job.name, native.milliseconds.toFixed(1), ...row.map(({ ratio, note }) => formatRatio(ratio) + note));
     return row.map(({ ratio }) => ratio);
   });
-  printRow(
-    "geometric mean",
-    "",
-    ...columns.map((_, index) => formatRatio(geometricMean(ratios.map((row) => row[index])))),
-  );
+  printRow("geometric mean", "", ...formatColumnMeans(ratios));
 }

@@ -6,6 +6,9 @@ import { compareWithUnchecked } from "./checks.ts";
 import { loadJobs } from "./jobs.ts";
 import { compareWithC } from "./kernels.ts";
 import { timeMatrixProducts } from "./matrix.ts";
+import { compareWithOpenCl } from "./opencl.ts";
+import { timeStartUp } from "./start-up.ts";
+import { compareThreadCounts } from "./threads.ts";
 import { timing } from "./timing.ts";
 
 const { values, positionals } = parseArgs({
@@ -23,9 +26,11 @@ const jobs = loadJobs(values.filter);
 
 const SECTIONS = new Map<string, () => void | Promise<void>>([
   ["kernels", () => compareWithC(jobs, values.engine)],
+  ["threads", () => compareThreadCounts(jobs)],
+  ["start-up", timeStartUp],
+  ["opencl", () => compareWithOpenCl(jobs)],
   ["checks", () => compareWithUnchecked(jobs)],
   ["matrix", () => timeMatrixProducts(values.engine)],
-  // A new section goes here.
 ]);
 
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}; best of ${timing.repeats}`);

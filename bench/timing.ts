@@ -1,5 +1,5 @@
 export const timing = {
-  repeats: 5,
+  repeats: Number(process.env.BENCH_REPEATS ?? 5),
   /** Processor time is steadier on a busy machine, but says nothing about threads. */
   clock: "wall" as "wall" | "cpu",
 };
@@ -38,5 +38,10 @@ export function printTable(headings: readonly string[]): (...cells: string[]) =>
 }
 
 export function formatRatio(ratio: number): string {
-  return `${ratio.toFixed(ratio < 10 ? 2 : 1)}x`;
+  return `${ratio.toFixed(ratio < 10 ? 2 : Number(ratio < 100))}x`;
+}
+
+/** The geometric mean of each column of ratios. */
+export function formatColumnMeans(rows: readonly (readonly number[])[]): string[] {
+  return rows[0].map((_, column) => formatRatio(geometricMean(rows.map((row) => row[column]))));
 }

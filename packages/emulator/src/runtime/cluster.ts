@@ -15,7 +15,7 @@ export interface ResidentBlock {
 
 /** Memory for the blocks that run together: one, unless the launch has clusters. It serves cluster after cluster. */
 export class Cluster {
-  readonly blocks: readonly ResidentBlock[];
+  readonly blocks: ResidentBlock[] = [];
   /** Shared memory must outlast its block, as the others may still reach it. */
   unfinished = 0;
   private readonly span: Span;
@@ -25,7 +25,7 @@ export class Cluster {
   constructor(private readonly state: ThreadState) {
     const count = volume(state.cluster);
     this.span = state.allocate(count * state.blockLayout.stride);
-    this.blocks = Array.from({ length: count }, (_, rank) => ({ address: this.wire(rank), cluster: this, steps: 0 }));
+    for (let rank = 0; rank < count; rank++) this.blocks.push({ address: this.wire(rank), cluster: this, steps: 0 });
   }
 
   /** All the memory that holds the state of its threads. */

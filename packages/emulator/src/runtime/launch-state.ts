@@ -165,7 +165,9 @@ export class LaunchState implements ThreadState {
   }
 
   dispose(): void {
-    for (const span of this.spans) this.release(span);
+    // Last first, so that each joins the hole that it came from.
+    for (const span of [...this.spans].reverse()) this.heap.free(span);
+    this.spans.clear();
     if (this.parameters) this.machine.allocations.free(this.parameters);
     if (this.workspace) this.machine.allocations.free(this.workspace);
   }

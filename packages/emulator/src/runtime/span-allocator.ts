@@ -8,8 +8,8 @@ export interface Span {
 
 /** A node of a treap, ordered by address. Its shape decides only how long a search takes. */
 interface Hole {
-  readonly start: number;
-  readonly end: number;
+  start: number;
+  end: number;
   readonly priority: number;
   /** The longest hole of this subtree. */
   longest: number;
@@ -26,8 +26,7 @@ function linked(hole: Hole, below: Holes, above: Holes): Hole {
   return hole;
 }
 
-function holeOf(start: number, end: number): Holes {
-  if (start === end) return undefined;
+function holeOf(start: number, end: number): Hole {
   return { start, end, priority: mix(0, start), longest: end - start, below: undefined, above: undefined };
 }
 
@@ -45,8 +44,10 @@ function join(below: Holes, above: Holes): Holes {
   return linked(above, join(below, above.below), above.above);
 }
 
-function outermost(holes: Holes, side: "below" | "above"): Holes {
-  return holes?.[side] ? outermost(holes[side], side) : holes;
+/** Corrects `longest` on the way to a hole that has been resized. */
+function remeasure(root: Hole, resized: Hole): void {
+  if (root !== resized) remeasure((resized.start < root.start ? root.below : root.above) as Hole, resized);
+  linked(root, root.below, root.above);
 }
 
 function firstFit(holes: Holes, byteLength: number, alignment: number): Holes {
@@ -66,23 +67,42 @@ export class SpanAllocator {
   take(byteLength: number, alignment: number): Span | undefined {
     const hole = firstFit(this.holes, byteLength, alignment);
     if (!hole) return undefined;
-    const start = alignUp(hole.start, alignment);
-    this.replace(hole.start, hole.end, join(holeOf(hole.start, start), holeOf(start + byteLength, hole.end)));
+    const gapStart = hole.start;
+    const start = alignUp(gapStart, alignment);
+    if (start + byteLength === hole.end) this.remove(hole);
+    else this.resize(hole, start + byteLength, hole.end);
+    if (start > gapStart) this.insert(gapStart, start);
     return { start, byteLength };
   }
 
-  give(span: Span): void {
-    const [below, above] = split(this.holes, span.start);
-    const [before, after] = [outermost(below, "above"), outermost(above, "below")];
-    this.holes = join(below, above);
-    const start = before?.end === span.start ? before.start : span.start;
-    const end = after?.start === span.start + span.byteLength ? after.end : span.start + span.byteLength;
-    this.replace(start, end, holeOf(start, end));
+  give({ start, byteLength }: Span): void {
+    const end = start + byteLength;
+    let before: Holes;
+    let after: Holes;
+    for (let hole = this.holes; hole; hole = hole.start < start ? hole.above : hole.below) {
+      if (hole.end === start) before = hole;
+      if (hole.start === end) after = hole;
+    }
+    if (before && after) this.remove(before);
+    if (after) this.resize(after, before?.start ?? start, after.end);
+    else if (before) this.resize(before, before.start, end);
+    else this.insert(start, end);
   }
 
-  /** Puts `holes` in place of those from `start` to `end`. */
-  private replace(start: number, end: number, holes: Holes): void {
+  /** All that a launch needs as a rule, and far cheaper than changing the tree. */
+  private resize(hole: Hole, start: number, end: number): void {
+    hole.start = start;
+    hole.end = end;
+    remeasure(this.holes as Hole, hole);
+  }
+
+  private insert(start: number, end: number): void {
+    const [below, above] = split(this.holes, start);
+    this.holes = join(join(below, holeOf(start, end)), above);
+  }
+
+  private remove({ start, end }: Hole): void {
     const [below, rest] = split(this.holes, start);
-    this.holes = join(join(below, holes), split(rest, end)[1]);
+    this.holes = join(below, split(rest, end)[1]);
   }
 }

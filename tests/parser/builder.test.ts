@@ -15,8 +15,8 @@ import {
 } from "../../packages/parser/src/builder/index.ts";
 import { parsePtx, printPtx } from "../../packages/parser/src/index.ts";
 import { allOpcodes } from "../../packages/parser/src/table/index.ts";
+import { hasPtxas, ptxasErrors } from "../../scripts/ptxas/verdicts.ts";
 import { ROOT } from "../cli/helpers.ts";
-import { hasPtxas, ptxasErrors } from "./ptxas.ts";
 
 const headerOf = (module) => module.renderPtx().trim().replaceAll("\n", " ");
 

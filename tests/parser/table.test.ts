@@ -1,11 +1,11 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { checkPtx, listInstructions, summaryOf } from "../../packages/parser/src/index.ts";
-import { allOpcodes, formsOfOpcode } from "../../packages/parser/src/table/index.ts";
-import { lowestHeader, samplesOf, spellingsOf } from "../../packages/parser/src/table/samples.ts";
-import { architectureNamed } from "../../packages/parser/src/table/targets.ts";
+import { formsOfOpcode } from "../../packages/parser/src/table/index.ts";
+import { samplesOf, spellingsOf } from "../../packages/parser/src/table/samples.ts";
 import { isPtxType } from "../../packages/parser/src/types.ts";
-import { disagreements, hasPtxas, PTXAS_VERSION } from "./ptxas.ts";
+import { allSamples, batchesOf, inModernModule } from "../../scripts/ptxas/instructions.ts";
+import { disagreements, hasPtxas } from "../../scripts/ptxas/verdicts.ts";
 
 test("every form has a sample that checks clean under its own name", () => {
   for (const { name, summary, forms } of listInstructions()) {
@@ -39,26 +39,15 @@ const DEPARTURES = [
 ];
 
 function compare(samples) {
-  const batches = new Map();
-  for (const { instruction, gates } of samples) {
-    const header =
-      lowestHeader(gates, { version: PTXAS_VERSION, target: architectureNamed("sm_100") }) ?? lowestHeader(gates);
-    if (!header || header.version > PTXAS_VERSION || DEPARTURES.some((pattern) => pattern.test(instruction))) continue;
-    // A kernel must keep to one .cta_group.
-    const key = [header.version, header.target.name, instruction.includes("cta_group::2")].join();
-    if (!batches.has(key)) batches.set(key, { header, instructions: new Set() });
-    batches.get(key).instructions.add(instruction);
-  }
-  const found = [...batches.values()].flatMap(({ header, instructions }) => disagreements([...instructions], header));
-  assert.equal(found.slice(0, 10), []);
+  const judged = samples.filter(({ instruction }) => !DEPARTURES.some((pattern) => pattern.test(instruction)));
+  assert.equal(batchesOf(judged.map(inModernModule)).flatMap(disagreements).slice(0, 10), []);
 }
 
 const withPtxas = hasPtxas ? test : test.skip;
 if (!hasPtxas) console.log("skipped: comparing the instruction table with ptxas, which is not installed");
 
 withPtxas("ptxas takes every modifier, type and operand list of every form", () => {
-  const forms = [...allOpcodes()].flatMap(formsOfOpcode);
-  compare(forms.flatMap((form) => spellingsOf(form).flatMap((tokens) => samplesOf(form, tokens))));
+  compare(allSamples());
 });
 
 withPtxas("ptxas and the checker agree on arithmetic with other types and modifiers", () => {

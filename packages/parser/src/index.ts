@@ -9,6 +9,7 @@ export { type ParseResult, parsePtx } from "./syntax/parse.ts";
 export { printPtx } from "./syntax/print.ts";
 export { type Span, tokenSpans } from "./syntax/tokens.ts";
 export type * from "./syntax/tree.ts";
+export { VERSION_NAMES } from "./table/targets.ts";
 export { asciiPtx, decodePtx, PtxInputError } from "./text/decode.ts";
 export { formatDiagnostic } from "./text/format-diagnostic.ts";
 export type { SourceOptions } from "./text/reporter.ts";

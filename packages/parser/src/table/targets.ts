@@ -1,12 +1,19 @@
+// biome-ignore format: a row for each major version
+export const VERSION_NAMES = [
+  "1.0", "1.1", "1.2", "1.3", "1.4", "1.5",
+  "2.0", "2.1", "2.2", "2.3",
+  "3.0", "3.1", "3.2",
+  "4.0", "4.1", "4.2", "4.3",
+  "5.0", "5.1",
+  "6.0", "6.1", "6.2", "6.3", "6.4", "6.5",
+  "7.0", "7.1", "7.2", "7.3", "7.4", "7.5", "7.6", "7.7", "7.8",
+  "8.0", "8.1", "8.2", "8.3", "8.4", "8.5", "8.6", "8.7", "8.8",
+  "9.0", "9.1",
+] as const;
+
 /** `.version` numbers are kept as major * 10 + minor. */
-export const NEWEST_VERSION = 91;
-
-/** The last minor version of each major one, from 1.x on. */
-const LAST_MINORS = [5, 3, 2, 3, 1, 5, 8, 8, NEWEST_VERSION % 10];
-
-export const PTX_VERSIONS: readonly number[] = LAST_MINORS.flatMap((last, index) =>
-  Array.from({ length: last + 1 }, (_, minor) => (index + 1) * 10 + minor),
-);
+export const PTX_VERSIONS: readonly number[] = VERSION_NAMES.map((name) => Number(name.replace(".", "")));
+export const NEWEST_VERSION = Math.max(...PTX_VERSIONS);
 
 export function formatVersion(version: number): string {
   return (version / 10).toFixed(1);

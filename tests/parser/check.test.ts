@@ -31,6 +31,31 @@ for (const [body, expected, options] of [
   ["sin.f32 f0, f1;", "sin.f32 is allowed only up to PTX 1.3; this module is PTX 7.8 for sm_90; write sin.approx.f32"],
   ["call f, (r0, r1);", "f takes 1 argument, but this call has 2", { outside: ".func f(.reg .b32 a) { ret; }" }],
   ["mov.u32 r0, 1/0;", "division by zero"],
+  ["div.ftz.full.f32 f0, f1, f2;", "the order of these modifiers matters; did you mean div.full.ftz.f32?"],
+  [
+    "cp.async.ca.global.shared [x0], [r0], 4;",
+    "the order of these modifiers matters; did you mean cp.async.ca.shared.global?",
+  ],
+  ["ld.shared.u32 r0, [%laneid];", "%laneid cannot stand here; move it to a register first"],
+  [
+    ".shared .u32 a[4]; red.shared.add.u32 a[1], 1;",
+    "red cannot index an array; give the offset in bytes, as in [array+4]",
+  ],
+  [
+    "call f,\n(\nx0\n);",
+    "x0 is .b64, but this operand is .b32; cvt converts between sizes",
+    { outside: ".func f(.reg .b32 a) { }" },
+  ],
+  [
+    "call f, (p0);",
+    "a current GPU cannot pass the .pred a to or from f; make it 32 bits wide",
+    { outside: ".func f(.reg .pred a) { }" },
+  ],
+  [
+    "mov.u64 x0, t;",
+    "a .texref held in a register needs PTX 3.1; this module is PTX 2.3",
+    { header: "2.3 sm_20", outside: ".global .texref t;" },
+  ],
 ]) {
   test(`says of ${body} what is wrong`, () => assert.equal(messages(kernel(body, options)), [`4: ${expected}`]));
 }
@@ -122,6 +147,20 @@ test("PTX 1.0 spellings", () => {
   assert.equal([entry.parameters[0].name, entry.body.instructions[0].operands[1].image.name], ["n", "t"]);
 });
 
+test("an address needs no brackets up to PTX 1.1", () => {
+  const [, address] = operandsOf("ld.global.u32 r0, x1+4;", { header: "1.1 sm_10" });
+  assert.equal([address.kind, address.base.register.name, address.byteOffset], ["address", "x1", 4n]);
+  assert.match(messages(kernel("ld.global.u32 r0, x1+4;", { header: "1.2 sm_10" }))[0], "in brackets");
+});
+
+test("a clash of two functions, and a misspelt .target, are on the line that ptxas names", () => {
+  const linesOf = (text) => checkPtx(text).diagnostics.map(({ line }) => line);
+  const header = ".version 7.0 .target sm_70";
+  assert.equal(linesOf(`${header} .entry k() { }\n.entry k(\n)\n{ }`), [3]);
+  assert.equal(linesOf(`${header} .func f(.reg .u32 a);\n.func f(\n.param .u32 a)\n{ }`).at(-1), 4);
+  assert.is(linesOf(".version 7.0\n.traget sm_70\n.entry k { }")[0], 2);
+});
+
 test("instructions carry their source line, even when .file comes last", () => {
   const [{ body }] = checked(`${kernel(".loc 1 12 3 ret;")}.file 1 "a.cu"`).functions;
   assert.equal(body.instructions[0].source, { file: "a.cu", line: 12, column: 3 });
@@ -131,6 +170,9 @@ test("warnings leave a module", () => {
   const kindsOf = (text) => checkPtx(text).module && checkPtx(text).diagnostics.map(({ kind }) => kind);
   assert.equal(kindsOf(kernel("", { header: "9.7 sm_90" })), ["newer-version"]);
   assert.equal(kindsOf(kernel("call f; call f;", { outside: ".extern .func f();" })), ["undefined-function"]);
+  assert.equal(kindsOf(kernel("", { outside: ".func f();" })), ["undefined-function"]);
+  const narrow = { header: "1.4 sm_10", outside: ".func f(.reg .u16 a) { }" };
+  assert.equal(kindsOf(kernel("call f, (h0);", narrow)), ["narrow-parameter"]);
   assert.equal(kindsOf(kernel("call free, (x0);", { outside: ".extern .func free(.param .b64 p);" })), []);
 });
 

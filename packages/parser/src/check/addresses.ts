@@ -6,13 +6,14 @@ import { evaluateInteger } from "./constants.ts";
 import type { Context } from "./context.ts";
 import { splitOffset } from "./offsets.ts";
 import { fail } from "./problem.ts";
-import { checkScalar, checkVector } from "./values.ts";
+import { checkScalar, checkVector, requireHandle } from "./values.ts";
 
 /** A generic access can name a variable of these spaces; the others need a cvta. */
 const GENERIC_SPACES = ["global", "shared", "local"];
 
 export function checkAddress(context: Context, node: Expression, rule: OperandRule): AddressOperand {
   if (node.kind === "index") return checkElement(context, node, rule);
+  if (node.kind !== "brackets" && context.mayOmitBrackets) return checkPlace(context, node, rule);
   if (node.kind !== "brackets" || node.elements.length !== 1) {
     fail("operand", "expected an address in brackets here, such as [pointer] or [pointer+4]", node);
   }
@@ -20,7 +21,11 @@ export function checkAddress(context: Context, node: Expression, rule: OperandRu
     if (node.suffix !== "unified") fail("syntax", `an address cannot be followed by .${node.suffix}`, node);
     context.require("8.0 sm_90", "a .unified address", node);
   }
-  const [inside] = node.elements;
+  return checkPlace(context, node.elements[0], rule);
+}
+
+/** What stands inside the brackets. */
+function checkPlace(context: Context, inside: Expression, rule: OperandRule): AddressOperand {
   const split = splitOffset(inside);
   if (!split) {
     if (rule.space !== "local") fail("operand", "only .local memory can be addressed by a bare number", inside);
@@ -100,8 +105,7 @@ function checkHandle(context: Context, node: Expression, type: PtxType | undefin
   const handle = checkBase(context, node);
   if (type === undefined) return handle;
   if (handle.kind === "register") {
-    context.require("3.1 sm_20", `a .${type} held in a register`, node);
-    if (PTX_TYPES[handle.type].bits !== 64) fail("type", `a .${type} is held in a 64-bit register`, node);
+    requireHandle(context, type, handle.type, node);
   } else if ((handle.space === "tex" ? "texref" : handle.type) !== type) {
     fail("type", `${node.name} is not a .${type}`, node);
   }

@@ -3,6 +3,7 @@ import type { Expression, InstructionNode } from "../syntax/tree.ts";
 import { PTX_TYPES } from "../types.ts";
 import type { Context } from "./context.ts";
 import { distinctSignatures } from "./functions.ts";
+import { splitOffset } from "./offsets.ts";
 import { fail } from "./problem.ts";
 import type { Signature } from "./scope.ts";
 import { checkScalar, checkVector, typeFits } from "./values.ts";
@@ -92,9 +93,15 @@ function checkList(
   return { kind: "list", elements: nodes.map((node, index) => checkArgument(context, node, formals[index], role)) };
 }
 
+/** False for a part of a register, or anything computed from one. */
+function isWhole(node: Expression): boolean {
+  if (node.kind === "name") return node.suffix === undefined;
+  return node.kind !== "braces" && !splitOffset(node.kind === "unary" ? node.operand : node);
+}
+
 function checkArgument(context: Context, node: Expression, formal: Parameter, role: "source" | "destination"): Operand {
   const { name, type, vectorLength } = formal;
-  if (node.kind === "braces" || (node.kind === "name" && node.suffix !== undefined)) {
+  if (!isWhole(node)) {
     fail("syntax", "a call takes whole registers, .param variables and constants", node);
   }
   const isArray = formal.kind === "variable" && formal.dimensions.length > 0;

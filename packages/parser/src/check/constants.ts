@@ -12,6 +12,7 @@ export type Constant =
 
 export const WARP_SIZE_NAME = "WARP_SZ";
 const LONGEST_INTEGER = 100;
+const LEAST_NORMAL = 2 ** -1022;
 const SIGN_BIT = 1n << 63n;
 const scratch = new DataView(new ArrayBuffer(8));
 
@@ -72,8 +73,9 @@ function readInteger(text: string, node: Expression): Constant {
 
 function readDecimal(text: string, node: Expression): Constant {
   const value = Number(text);
-  const underflows = value === 0 && /^[0.]*[1-9]/.test(text);
-  if (underflows || !Number.isFinite(value)) fail("constant", `${text} is outside the range of a double`, node);
+  const underflows = value < LEAST_NORMAL && /^[0.]*[1-9]/.test(text);
+  if (underflows || !Number.isFinite(value))
+    fail("constant", `${text} is outside the normal range of a double; 0d... gives any bits`, node);
   return double(value);
 }
 

@@ -3,7 +3,7 @@ import { PTX_LIMITS } from "../limits.ts";
 import type { NameNode } from "../syntax/tree.ts";
 import { allowsTarget, type Gate, gate, isOpen, isRetired } from "../table/gate.ts";
 import type { Match, Need } from "../table/match.ts";
-import { SPECIAL_REGISTERS } from "../table/special-registers.ts";
+import { SPECIAL_REGISTERS, specialRegisterNamed } from "../table/special-registers.ts";
 import { formatVersion } from "../table/targets.ts";
 import type { Reporter } from "../text/reporter.ts";
 import { WARP_SIZE_NAME } from "./constants.ts";
@@ -24,6 +24,9 @@ export interface CurrentFunction {
   readonly variables: Variable[];
 }
 
+/** The last two are the keywords of `.loc`. */
+const RESERVED_NAMES = new Set(["_", WARP_SIZE_NAME, "function_name", "inlined_at"]);
+
 /** The names that CUDA C++ gives to special registers. */
 const CUDA_NAMES = new Map([
   ["threadIdx", "%tid"],
@@ -38,7 +41,8 @@ export class Context {
   scope = this.moduleScope;
   current?: CurrentFunction;
   readonly variables: Variable[] = [];
-  readonly functions = new Set<CheckedFunction>();
+  /** Each with its latest declaration. */
+  readonly functions = new Map<CheckedFunction, Place>();
   /** The first use of each gate. */
   readonly needs = new Map<Gate, Need & Place>();
   /** The first call of each function. */
@@ -62,6 +66,11 @@ export class Context {
     private readonly skippedNames: ReadonlySet<string>,
   ) {
     this.isIncomplete = reporter.hasErrors;
+  }
+
+  /** PTX 1.0 and 1.1 may leave the brackets off an address, or off a texture and its coordinates. */
+  get mayOmitBrackets(): boolean {
+    return this.header.version < 12;
   }
 
   /** Runs one step of the check; its problem, if any, is reported. */
@@ -121,7 +130,7 @@ export class Context {
   }
 
   define(name: string, entity: Entity, place: Place): void {
-    if (name === "_" || name === WARP_SIZE_NAME) fail("syntax", `${name} is reserved, and cannot be declared`, place);
+    if (RESERVED_NAMES.has(name)) fail("syntax", `${name} is reserved, and cannot be declared`, place);
     if (this.scope.own(name)) fail("duplicate", `${name} is already declared in this scope`, place);
     this.scope.define(name, entity);
   }
@@ -166,6 +175,7 @@ export class Context {
   }
 
   private describeUndeclared(name: string): string {
+    if (specialRegisterNamed(name)) return `${name} cannot stand here; move it to a register first`;
     const missing = `${name} is not declared`;
     const [stem] = splitNumber(name);
     const count = this.scope.patternCount(stem);

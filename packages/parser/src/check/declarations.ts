@@ -131,6 +131,8 @@ function newRegister({ type, vectorLength = 1 }: Storage, name: string, site: Si
 function newVariable(context: Context, storage: Storage, node: Declarator, name: string, site: Site): Variable {
   const { type, vectorLength = 1, linkage = "internal", bank, pointer } = storage;
   const dimensions = readDimensions(node, linkage === "extern" || site === "function parameter");
+  if (site === "function parameter" && dimensions[0] === 0)
+    context.require("6.0 sm_30", "a parameter of no size", node);
   const elementSize = (PTX_TYPES[type].bits / 8) * vectorLength;
   const byteSize = dimensions.reduce((size, length) => size * length, elementSize);
   if (!(byteSize <= PTX_LIMITS.variableBytes)) {

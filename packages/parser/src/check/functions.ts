@@ -1,6 +1,5 @@
 import type { CheckedFunction, Parameter } from "../checked.ts";
 import type { DeclarationNode, DirectiveNode, FunctionNode } from "../syntax/tree.ts";
-import { PTX_TYPES } from "../types.ts";
 import type { Context } from "./context.ts";
 import { declare, type Mutable } from "./declarations.ts";
 import { fail } from "./problem.ts";
@@ -24,6 +23,7 @@ export function readSignature(context: Context, node: FunctionNode): [Mutable<Ch
     context.reporter.error("syntax", "a kernel has no result; it writes through a pointer parameter", node.start);
   }
   if (isEntry && node.parameters?.length) context.require("1.4", "a kernel's parameter list", node);
+  if (isEntry && !node.body) context.require("3.0", "a kernel with no body", node);
   const results = declareAll(node.results);
   const parameters = declareAll(node.parameters).concat(declareAll(parametersInBody(context, node)));
   context.scope = outer;
@@ -80,7 +80,7 @@ export function declareFunction(context: Context, node: FunctionNode): [Mutable<
   context.scope = context.moduleScope;
   const merged = context.attempt(() => merge(context, declared, node)) ?? declared;
   context.scope = inner;
-  context.functions.add(merged);
+  context.functions.set(merged, node);
   return [merged, scope];
 }
 
@@ -91,23 +91,22 @@ function merge(context: Context, declared: CheckedFunction, node: FunctionNode):
     return declared;
   }
   const { line } = earlier.position;
-  if (earlier.body && !context.current) fail("duplicate", `${node.name} is already defined, on line ${line}`, node);
+  // ptxas compares the two once it has read the whole signature, and names the line that it has reached.
+  const place = { start: node.body && !declared.isEntry ? node.body.start : node.signatureEnd - 1 };
+  if (earlier.body && !context.current) fail("duplicate", `${node.name} is already defined, on line ${line}`, place);
   if (earlier.isEntry !== declared.isEntry || !sameSignature(earlier, declared)) {
-    fail("declaration", `the parameters of ${node.name} do not match its declaration on line ${line}`, node);
+    fail("declaration", `the parameters of ${node.name} do not match its declaration on line ${line}`, place);
   }
   if (declared.linkage !== earlier.linkage && !context.current) {
     const isImplied = declared.linkage === "internal" && earlier.linkage !== "extern";
-    if (!isImplied) fail("declaration", `${node.name} is ${earlier.linkage} on line ${line}, but not here`, node);
+    if (!isImplied) fail("declaration", `${node.name} is ${earlier.linkage} on line ${line}, but not here`, place);
   }
   return node.body ? Object.assign(earlier, declared, { linkage: earlier.linkage }) : earlier;
 }
 
 function layoutOf({ results, parameters }: Signature): string {
-  const describe = (it: Parameter): unknown[] => {
-    const size = (it.vectorLength * PTX_TYPES[it.type].bits) / 8;
-    // A register matches a .param variable of its type.
-    return it.kind === "variable" ? [it.type, it.byteSize, it.alignment] : [it.type, size, size];
-  };
+  const describe = (it: Parameter): unknown[] =>
+    it.kind === "variable" ? [it.type, it.byteSize, it.alignment] : [it.type, it.vectorLength];
   return JSON.stringify([results.map(describe), parameters.map(describe)]);
 }
 

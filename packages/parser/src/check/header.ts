@@ -1,5 +1,6 @@
 import type { ModuleTarget } from "../checked.ts";
 import { printExpression } from "../syntax/print.ts";
+import { tokenSpans } from "../syntax/tokens.ts";
 import type { DirectiveNode, Statement } from "../syntax/tree.ts";
 import {
   ARCHITECTURES,
@@ -54,7 +55,9 @@ export function readHeader(statements: readonly Statement[], reporter: Reporter)
   for (let node = take("target"); node; node = take("target")) targetNodes.push(node);
   if (targetNodes.length === 0) {
     const message = ".version must be followed by a .target directive, such as .target sm_70";
-    reporter.error("header", message, statements[index]?.start ?? reporter.text.length);
+    // What follows may be a misspelt .target, which is among no statements as it did not parse.
+    const next = tokenSpans(reporter.text).find(({ start }) => start >= versionNode.end);
+    reporter.error("header", message, next?.start ?? reporter.text.length);
     return undefined;
   }
   const target = readTarget(targetNodes, reporter);
@@ -96,8 +99,8 @@ function readTarget(nodes: DirectiveNode[], reporter: Reporter): Pick<Header, "a
       architecture = { name, sm: Number(sm), suffix, version: 10 } as Architecture;
     }
   }
-  if (!architecture) {
-    reporter.error("header", ".target must name an architecture, such as sm_70", nodes[0].start);
+  if (!architecture || nodes[0].values.slice(0, 1).some((first) => TARGET_OPTIONS.has(printExpression(first)))) {
+    reporter.error("header", ".target must begin with an architecture, such as sm_70", nodes[0].start);
     return undefined;
   }
   const texmodeIndependent = options.has("texmode_independent");

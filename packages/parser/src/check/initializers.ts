@@ -61,7 +61,8 @@ function flatten(node: Expression, shape: readonly number[], depth: number, leav
   }
   if (node.kind !== "braces") fail("initializer", "an array or vector is initialised with a list in braces", node);
   if (node.elements.length > shape[depth]) {
-    fail("initializer", `this list has ${plural(node.elements.length, "value")}, with room for ${shape[depth]}`, node);
+    const message = `this list has ${plural(node.elements.length, "value")}, with room for ${shape[depth]}`;
+    fail("initializer", message, node.elements.at(-1) ?? node);
   }
   for (const element of node.elements) flatten(element, shape, depth + 1, leaves);
 }
@@ -110,6 +111,7 @@ function readAddress(context: Context, node: Expression): Pick<Address, "symbol"
   if (symbol.kind !== "variable" || (symbol.space !== "global" && symbol.space !== "const")) {
     fail("initializer", "an initialiser can hold only the address of a function or a .global or .const variable", name);
   }
+  context.require("2.1", "an address in an initialiser", name);
   return { symbol, addend, generic: isGeneric || (context.header.version < 31 && symbol.space === "global") };
 }
 

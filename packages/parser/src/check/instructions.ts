@@ -16,11 +16,32 @@ import { didYouMean } from "./wording.ts";
 const GUARD: ValueRule = { name: "guard", role: "source", type: "pred" };
 const PAIRED_PREDICATE: ValueRule = { name: "p", role: "destination", type: "pred", sinkable: true };
 
-export function checkInstruction(context: Context, written: InstructionNode, source?: SourcePosition): Instruction {
-  const node = written.opcode === "tex" && context.header.version < 12 ? withBrackets(written) : written;
+/** The opcodes that take `array[i]` for an address. */
+const INDEXING = new Set(["ld", "ldu", "st", "mov", "cvta", "mapa", "getctarank"]);
+
+export function checkInstruction(context: Context, node: InstructionNode, source?: SourcePosition): Instruction {
+  try {
+    return readInstruction(
+      context,
+      node.opcode === "tex" && context.mayOmitBrackets ? withBrackets(node) : node,
+      source,
+    );
+  } catch (problem) {
+    if (!(problem instanceof Problem) || problem.kind === "syntax") throw problem;
+    // Compilers spread a call over many lines, and ptxas names the first.
+    const [first, own] = [node.start, problem.offset].map((offset) => context.reporter.positionOf(offset).line);
+    throw first === own ? problem : new Problem(problem.kind, problem.message, node.start);
+  }
+}
+
+function readInstruction(context: Context, node: InstructionNode, source?: SourcePosition): Instruction {
   const guard = node.guard && (checkScalar(context, node.guard, GUARD) as RegisterOperand);
   const [match, operands] = chooseMatch(context, node);
   context.requireAll(match.needs, node);
+  const element = node.operands.find(({ kind }) => kind === "index");
+  if (element && !INDEXING.has(node.opcode)) {
+    fail("operand", `${node.opcode} cannot index an array; give the offset in bytes, as in [array+4]`, element);
+  }
   const { form, modifiers, types } = match;
   const position = context.reporter.positionOf(node.start);
   const instruction = { opcode: form.opcode, name: form.name, modifiers, types, guard, operands, position, source };
@@ -28,7 +49,7 @@ export function checkInstruction(context: Context, written: InstructionNode, sou
   return instruction;
 }
 
-/** PTX 1.0 and 1.1 may leave the brackets off a texture and its coordinates. */
+/** Joins a bare texture and its coordinates into one operand. */
 function withBrackets(node: InstructionNode): InstructionNode {
   const [result, ...elements] = node.operands;
   if (elements.length !== 2 || elements[0].kind !== "name") return node;

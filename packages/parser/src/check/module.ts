@@ -11,11 +11,9 @@ import { checkSection, checkVerbatim } from "./debug-data.ts";
 import { declare } from "./declarations.ts";
 import { checkAlias, declareFunction } from "./functions.ts";
 import { readHeader, TARGET_OPTIONS } from "./header.ts";
+import { link } from "./link.ts";
 import { fail } from "./problem.ts";
 import { checkPragma } from "./tuning.ts";
-
-/** Functions that the driver supplies to every module. */
-const BUILT_IN_FUNCTIONS = /^(vprintf|malloc|free|__assertfail|__profile|cuda[A-Z]\w*|__cuda\w+|cnp[A-Z]\w*)$/;
 
 /** Parses and checks PTX. There is a module unless some diagnostic is an error. */
 export function checkPtx(text: string, options?: SourceOptions): CheckResult {
@@ -57,7 +55,7 @@ class ModuleChecker {
       if (reporter.isFull) break;
       context.attempt(() => this.checkStatement(node));
     }
-    this.link();
+    link(context, this.aliases);
     return {
       file: reporter.file,
       text: reporter.text,
@@ -65,7 +63,7 @@ class ModuleChecker {
       target: header.target,
       addressSize: header.addressSize ?? (context.hasNarrowAddress ? 32 : 64),
       variables: context.variables,
-      functions: [...context.functions],
+      functions: [...context.functions.keys()],
     };
   }
 
@@ -123,20 +121,5 @@ class ModuleChecker {
     if (node.keyword === "callprototype") fail("syntax", ".callprototype belongs inside a function", node);
     const [owner, scope] = declareFunction(context, node);
     if (node.body) owner.body = new BodyChecker(context, owner).check(node, scope);
-  }
-
-  private link(): void {
-    const { context, aliases } = this;
-    // An alias shares the body of its function, so every use of it, earlier ones too, reaches that code.
-    for (const [alias, { parameters, results, body }] of aliases) Object.assign(alias, { parameters, results, body });
-    for (const [{ name, body }, call] of context.calls) {
-      if (body || BUILT_IN_FUNCTIONS.test(name) || context.wasSkipped(name)) continue;
-      const hint = name.startsWith("__nv_") ? "; it is part of libdevice, which the compiler must link in" : "";
-      context.reporter.warning(
-        "undefined-function",
-        `${name} is called, but this module does not define it${hint}`,
-        call.start,
-      );
-    }
   }
 }

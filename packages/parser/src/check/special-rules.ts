@@ -41,7 +41,7 @@ const checkAddressWidth: SpecialRule = (context, { modifiers, operands }, node) 
 };
 
 const checkSymbolSpace: SpecialRule = (_, { modifiers, operands }, node) => {
-  const space = modifiers[modifiers.length - 1]?.split("::")[0];
+  const space = modifiers.at(-1)?.split("::")[0] ?? "shared";
   const variable = variableOf(operands[1]);
   if (variable && variable.space !== space) {
     fail("operand", `${variable.name} is in .${variable.space} space, not .${space}`, node.operands[1]);

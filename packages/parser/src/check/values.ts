@@ -58,7 +58,9 @@ export function checkScalar(context: Context, node: Expression, rule: ValueRule)
   const split = splitOffset(node);
   if (!split) return checkImmediate(node, rule);
   const { base, offset } = split;
-  if (base.kind !== "name") fail("operand", `${printExpression(base)} cannot stand here`, node);
+  if (base.kind !== "name" || rule.registerOnly || rule.selectors) {
+    fail("operand", `${printExpression(node)} cannot stand here`, node);
+  }
   const operand = checkName(context, base, { ...rule, symbolic: true });
   if (operand.kind === "symbol") return { ...operand, byteOffset: Number(offset) };
   if (operand.kind === "register" && !["float", "predicate"].includes(PTX_TYPES[rule.type].kind)) {
@@ -99,6 +101,7 @@ function checkRegister(context: Context, register: Register, node: NameNode, rul
   const { name, suffix } = node;
   checkRegisterType(context, register, node, rule);
   if (register.vectorLength > 1) {
+    if (rule.selectors) fail("operand", `a video instruction cannot use the vector ${name}`, node);
     const element = COMPONENTS.get(suffix ?? "") ?? register.vectorLength;
     if (element < register.vectorLength) return registerOperand(register, rule.type, element);
     const components = [..."xyzw".slice(0, register.vectorLength)].map((letter) => `.${letter}`);
@@ -171,10 +174,20 @@ function checkSymbol(context: Context, symbol: Entity, node: NameNode, rule: Val
     context.require(symbol.isEntry ? "3.1 sm_35" : "2.1", "the address of a function", node);
   } else if (symbol.space === "param" && context.roleOf(symbol) === "argument") {
     fail("operand", `${name} belongs to a call, and has no address`, node);
-  } else if (symbol.space === "global" && bits === 32 && PTX_TYPES[symbol.type].kind !== "opaque") {
+  } else if (symbol.space === "param" && context.roleOf(symbol) === "result") {
+    context.require("6.0 sm_30", "the address of a result", node);
+  } else if (symbol.space === "tex" || PTX_TYPES[symbol.type].kind === "opaque") {
+    requireHandle(context, symbol.space === "tex" ? "texref" : symbol.type, rule.type, node);
+  } else if (symbol.space === "global" && bits === 32) {
     context.useNarrowAddress(node);
   }
   return { kind: "symbol", symbol, byteOffset: 0, type: rule.type };
+}
+
+/** For a texture, sampler or surface that is held in a register of the type `holder`. */
+export function requireHandle(context: Context, type: PtxType, holder: PtxType, node: NameNode): void {
+  context.require("3.1 sm_20", `a .${type} held in a register`, node);
+  if (PTX_TYPES[holder].bits !== 64) fail("type", `a .${type} is held in a 64-bit register`, node);
 }
 
 /** `{a, b}`, or the name of a vector register. */

@@ -157,7 +157,10 @@ export class StatementGrammar extends ExpressionGrammar {
 
   private readonly function = this.RULE("function", (start: number, before: tree.Qualifier[]): tree.FunctionNode => {
     const keyword = withoutDot(this.CONSUME(t.FunctionKeyword)) as tree.FunctionNode["keyword"];
-    const attribute = this.OPTION(() => this.SUBRULE(this.qualifier));
+    const attribute = this.OPTION({
+      GATE: () => this.LA(1).image === ".attribute",
+      DEF: () => this.SUBRULE(this.qualifier),
+    });
     const results = this.OPTION2(() => this.SUBRULE(this.parameters));
     const name = this.CONSUME(t.Name).image;
     const parameters = this.OPTION3(() => this.SUBRULE2(this.parameters));

@@ -8,7 +8,16 @@ import { type Gate, gate } from "./gate.ts";
 export interface Slot {
   readonly choices: readonly string[];
   readonly optional: boolean;
-  readonly isType: boolean;
+  readonly series?: Series;
+}
+
+/** Words of one series keep their order in a mnemonic, as it says which operand each belongs to. */
+export type Series = "type" | "space" | "layout";
+
+export function seriesOf(token: string): Series | undefined {
+  if (isPtxType(token)) return "type";
+  if (/^(global|const|shared|local|param)($|::)/.test(token)) return "space";
+  return token === "row" || token === "col" ? "layout" : undefined;
 }
 
 export interface OperandPattern {
@@ -81,7 +90,7 @@ function readForm(name: string, definition: InstructionDefinition, row: FormDefi
     syntax: `${variant} ${operands}`.trim(),
     slots: [...variant.matchAll(/(\{?)\.([^.{}]+)/g)].map(([, brace, list]) => {
       const choices = list.split("|");
-      return { choices, optional: brace !== "", isType: isPtxType(choices[0]) };
+      return { choices, optional: brace !== "", series: seriesOf(choices[0]) };
     }),
     operandLists,
     gate: gate(since),

@@ -1,5 +1,5 @@
 import { isPtxType, PTX_TYPES, type PtxType, type StateSpace } from "../types.ts";
-import type { Form, OperandPattern } from "./form.ts";
+import { type Form, type OperandPattern, type Slot, seriesOf } from "./form.ts";
 import { type Gate, gate } from "./gate.ts";
 
 /** An operand pattern with everything that the mnemonic decides filled in. */
@@ -31,28 +31,34 @@ export interface Match {
   readonly needs: readonly Need[];
 }
 
-/** These pick the part of a product, and ptxas takes them only ahead of the type. */
-const BEFORE_TYPE = new Set(["lo", "hi", "wide"]);
-/** ptxas reads these as part of the opcode, so nothing from a later slot may come before them. */
-const IN_PLACE = new Set(
-  "shf.l shf.r cvta.to bar.cta barrier.cta tex.base tex.level tex.grad mbarrier.parity".split(" "),
+/** Words of an instruction's name that ptxas reads as modifiers, so that they may stand anywhere. */
+const MOVABLE_NAME_WORDS = new Set(["cc", "sync", "global", "nc", "sp"]);
+/** Modifiers that ptxas reads as part of the name. */
+const FIXED_MODIFIERS = new Set(
+  `mul.lo mul.hi mul.wide mad.lo mad.hi mad.wide madc.lo madc.hi mul24.lo mul24.hi mad24.lo mad24.hi dp2a.lo dp2a.hi
+  div.full shf.l shf.r cvta.to createpolicy.range createpolicy.fractional createpolicy.cvt cp.read
+  tex.base tex.level tex.grad txq.level suld.b sust.b sust.p sured.b sured.p
+  bar.cta bar.arrive bar.red barrier.cta barrier.arrive barrier.wait barrier.red membar.proxy fence.proxy
+  mbarrier.expect_tx mbarrier.parity clusterlaunchcontrol.async setmaxnreg.inc setmaxnreg.dec
+  wmma.a wmma.b wmma.c wmma.d tcgen05.red tcgen05.ws tcgen05.wait::ld tcgen05.wait::st`.split(/\s+/),
 );
-const SPACES = new Set(["global", "const", "shared", "local", "param"]);
 
-/** Modifiers go in any order, each to the first free slot that takes it. Types keep their order. */
+function isFixed({ name, opcode }: Form, token: string): boolean {
+  if (FIXED_MODIFIERS.has(`${opcode}.${token}`)) return true;
+  return !MOVABLE_NAME_WORDS.has(token) && `${name}.`.includes(`.${token}.`);
+}
+
+/** Modifiers go in any order, each to the first free slot that takes it, but nothing comes before a fixed word. */
 export function fitsSlots(form: Form, tokens: readonly string[]): boolean {
   const { slots } = form;
   if (tokens.length > slots.length) return false;
   const filled = slots.map(() => false);
-  let sawType = false;
   for (const token of tokens) {
-    const isType = isPtxType(token);
-    const index = slots.findIndex((slot, at) => !filled[at] && (isType ? slot.isType : slot.choices.includes(token)));
+    const series = seriesOf(token);
+    const takes = (slot: Slot): boolean => (series ? slot.series === series : slot.choices.includes(token));
+    const index = slots.findIndex((slot, at) => !filled[at] && takes(slot));
     if (index < 0 || !slots[index].choices.includes(token)) return false;
-    if (sawType && BEFORE_TYPE.has(token) && slots[index].choices.every((choice) => BEFORE_TYPE.has(choice)))
-      return false;
-    if (filled.includes(true, index) && IN_PLACE.has(`${form.opcode}.${token}`)) return false;
-    sawType ||= isType;
+    if (filled.includes(true, index) && isFixed(form, token)) return false;
     filled[index] = true;
   }
   return slots.every((slot, index) => filled[index] || slot.optional);
@@ -62,7 +68,7 @@ export function fitsSlots(form: Form, tokens: readonly string[]): boolean {
 export function matchesOf(form: Form, tokens: readonly string[]): Match[] {
   const types = tokens.filter(isPtxType);
   const modifiers = tokens.filter((token) => !isPtxType(token));
-  const spaces = modifiers.map((modifier) => modifier.split("::")[0]).filter((name) => SPACES.has(name));
+  const spaces = modifiers.filter((modifier) => seriesOf(modifier) === "space").map((space) => space.split("::")[0]);
   return form.operandLists().map((list) => {
     const unclaimed = [...spaces];
     const present = list.filter(({ onlyWith }) => onlyWith === undefined || modifiers.includes(onlyWith));

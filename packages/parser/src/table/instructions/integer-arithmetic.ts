@@ -4,6 +4,8 @@ import { INTEGER, SIGNED, WORD } from "./sets.ts";
 const LONG = "u32|s32|u64|s64";
 const PACKED = "8.0 sm_90";
 const WIDE_CARRY = { ".u64 .s64": "4.3 sm_20" };
+/** ptxas takes a 64-bit operation that only reads the carry wherever it takes a 32-bit one. */
+const WIDE_CARRY_OUT = { ".cc+.u64 .cc+.s64": "4.3 sm_20" };
 
 const extremum = (opcode: string, summary: string): InstructionDefinition => ({
   summary,
@@ -106,7 +108,7 @@ export const INTEGER_ARITHMETIC: Family = {
     addc: {
       summary: "Adds with the carry flag.",
       since: "1.2",
-      gates: WIDE_CARRY,
+      gates: WIDE_CARRY_OUT,
       forms: [`addc{.cc}.${LONG} d, a, b`],
     },
     "sub.cc": {
@@ -118,7 +120,7 @@ export const INTEGER_ARITHMETIC: Family = {
     subc: {
       summary: "Subtracts with the borrow that the carry flag records.",
       since: "1.3",
-      gates: WIDE_CARRY,
+      gates: WIDE_CARRY_OUT,
       forms: [`subc{.cc}.${LONG} d, a, b`],
     },
     "mad.cc": {
@@ -130,7 +132,7 @@ export const INTEGER_ARITHMETIC: Family = {
     madc: {
       summary: "Multiplies and adds with the carry flag.",
       since: "3.0 sm_20",
-      gates: { ".cc+.u64 .cc+.s64": "4.3" },
+      gates: WIDE_CARRY_OUT,
       forms: [`madc.lo|hi{.cc}.${LONG} d, a, b, c`],
     },
   },

@@ -73,8 +73,8 @@ export const SYNCHRONIZATION: Family = {
       summary: "Orders memory accesses within a scope, or between proxies.",
       gates: SPACE_GATES,
       forms: [
-        [`fence{.sc|acq_rel}.${SCOPE}`, "6.0 sm_70"],
-        [`fence.acquire|release.${SCOPE}`, "8.6 sm_90"],
+        // The manual has .acquire and .release from PTX 8.6, but ptxas takes them in any fence.
+        [`fence{.sc|acq_rel|acquire|release}.${SCOPE}`, "6.0 sm_70"],
         ["fence{.proxy.async::generic}.acquire.sync_restrict::shared::cluster.cluster", "8.6 sm_90"],
         ["fence{.proxy.async::generic}.release.sync_restrict::shared::cta.cluster", "8.6 sm_90"],
         ["fence.mbarrier_init.release.cluster", TRANSACTIONS],

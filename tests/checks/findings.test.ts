@@ -58,6 +58,38 @@ test("a site is suppressed by its PTX line, its source line, its kind or its ker
   }
 });
 
+test("code inlined from a header is named, told apart and suppressed by the line that calls it", () => {
+  const inlined = (line: number) => `
+    .loc 1 ${line} 1
+    .loc 2 70 1, function_name name, inlined_at 1 ${line} 1
+    .loc 2 80 1, function_name name, inlined_at 2 70 1
+    st.shared.u32 [s + ${4 * line}], %t;`;
+  const declarations = `${SHARED.declarations} .file 2 "lib.h" .section .debug_str { name: .b8 0 }`;
+  const ptx = kernel(inlined(3) + inlined(4), { declarations });
+  const { diagnostics } = load(ptx).k.run(1, 32, new Uint32Array(32));
+  assert.equal(
+    diagnostics.map(({ source }) => [source?.line, source?.inlinedAt?.line]),
+    [
+      [80, 3],
+      [80, 4],
+    ],
+  );
+  assert.match(diagnostics[0].message, "(lib.h:80, inlined at /src/sum.cu:3)");
+  assert.equal(kindsOf(ptx, { suppress: [{ file: "sum.cu", line: 3 }] }), ["race"]);
+});
+
+test("a finding in a function lists the calls that led there", () => {
+  const declarations = `${SHARED.declarations}
+    .func inner() { .reg .b32 %r; mov.u32 %r, %tid.x; .loc 1 20 1 st.shared.u32 [s], %r; }
+    .func outer() { .loc 1 30 1 call inner; }`;
+  const { k } = load(kernel(".loc 1 40 1 call outer;", { declarations }));
+  const lines = k.run(1, 32, new Uint32Array(32)).diagnostics[0].message.split("\n");
+  assert.equal(lines.slice(2, 4), [
+    "    called from line 3 (/src/sum.cu:30)",
+    `    called from line ${BODY_LINE} (/src/sum.cu:40)`,
+  ]);
+});
+
 test("a malformed suppression is refused", () => {
   const refusal = (suppress: never) => failure(() => createContext({ suppress })).message;
   assert.match(refusal("race" as never), "suppress must be a list");

@@ -7,6 +7,8 @@ export interface Position {
 /** A place in the CUDA or Python source, from `.loc` and `.file`. */
 export interface SourcePosition extends Position {
   readonly file: string;
+  /** For code inlined from another file, such as a header: the nearest call in the function's own file. */
+  readonly inlinedAt?: SourcePosition;
 }
 
 export interface Dim3 {

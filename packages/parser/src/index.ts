@@ -11,6 +11,6 @@ export { type Span, tokenSpans } from "./syntax/tokens.ts";
 export type * from "./syntax/tree.ts";
 export { VERSION_NAMES } from "./table/targets.ts";
 export { asciiPtx, decodePtx, PtxInputError } from "./text/decode.ts";
-export { formatDiagnostic } from "./text/format-diagnostic.ts";
+export { formatDiagnostic, formatSource } from "./text/format-diagnostic.ts";
 export type { SourceOptions } from "./text/reporter.ts";
 export * from "./types.ts";

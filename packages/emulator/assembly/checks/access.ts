@@ -70,13 +70,13 @@ export function mbarrierAgent(copy: Operation, lane: u32): u32 {
 }
 
 function agentFor(lane: u32): u32 {
-  if (access === Access.atomic) return Agent.thread;
+  if (access === Access.atomic && space === Space.shared) return Agent.thread;
   switch (<u32>operation.opcode) {
     case Opcode.copyAsync:
       return access === Access.write ? Agent.copy : Agent.thread;
     case Opcode.copyBulk:
       if (immediate(operation, CopyBulkImmediate.signals)) return mbarrierAgent(operation, lane);
-      return access === Access.write ? Agent.bulkWrite : Agent.bulkRead;
+      return access === Access.read ? Agent.bulkRead : Agent.bulkWrite;
     case Opcode.loadTiles:
       return siteOf(operation).readsLater ? Agent.matrix : Agent.thread;
     default:
@@ -92,7 +92,7 @@ export function beginAccess(by: Operation, mask: u32, where: Space, kind: Access
   access = kind;
   const agent = agentFor(ctz(mask));
   table = orderingOf(by, kind) === Ordering.weak ? Table.reads : Table.strongReads;
-  if (agent !== Agent.thread) table = Table.asyncReads;
+  if (agent !== Agent.thread && kind !== Access.atomic) table = Table.asyncReads;
   if (kind !== Access.read) table += 1;
   warpNumber = warp.number;
   time = warp.time;

@@ -3,7 +3,7 @@
 import { OPERAND_IN_POOL, Operation, PLANE_BYTES, Spread, WARP_SIZE } from "../../generated/abi";
 import { compute } from "../../generated/dispatch";
 import { operandAt, source } from "../operands";
-import { copyPlane, hasLane, laneOf, setLane } from "../planes";
+import { copyPlane, hasLane, laneOf, setLane, wideLaneOf } from "../planes";
 import { worker } from "../worker";
 import {
   ALL_BITS,
@@ -49,12 +49,43 @@ function logicBits(operation: Operation, lane: u32, flip: u32): u32 {
   return (a | b) & aLetsThrough & bLetsThrough;
 }
 
+/** One of an operation's operands, each of `words` words. */
+function operandValue(operation: Operation, operand: u32, words: u32, lane: u32): u64 {
+  const low = source(operation, operand * words);
+  return words === 1 ? laneOf(low, lane) : wideLaneOf(low, source(operation, operand * words + 1), lane);
+}
+
+function operandBits(operation: Operation, operand: u32, words: u32, lane: u32): u64 {
+  const low: u64 = bitsOf(sourceSlot(operation, operand * words), lane);
+  const high: u64 = words === 1 ? 0 : bitsOf(sourceSlot(operation, operand * words + 1), lane);
+  return low | (high << 32);
+}
+
+/** Compilers compute on whole words of which they need a part, as they do for bit fields and packed bytes. */
+function integerBits(operation: Operation, spread: Spread, lane: u32): u64 {
+  const words: u32 = operation.sourceCount / 2;
+  const aBits = operandBits(operation, 0, words, lane);
+  const bBits = operandBits(operation, 1, words, lane);
+  const a = operandValue(operation, 0, words, lane);
+  const b = operandValue(operation, 1, words, lane);
+  let bits = aBits | bBits;
+  // The least and the greatest result differ wherever a carry is in doubt.
+  if (spread === Spread.adds) return bits | (((a & ~aBits) + (b & ~bBits)) ^ ((a | aBits) + (b | bBits)));
+  if (spread === Spread.subtracts) return bits | (((a & ~aBits) - (b | bBits)) ^ ((a | aBits) - (b & ~bBits)));
+  if (spread === Spread.equates) return (a ^ b) & ~bits ? 0 : u64.MAX_VALUE;
+
+  const hasAddend = operation.sourceCount % 2 !== 0;
+  if (hasAddend) bits |= operandBits(operation, 2, words, lane);
+  return bits | (0 - bits);
+}
+
 function spreadLane(operation: Operation, spread: Spread, lane: u32): void {
   const last = sourceSlot(operation, operation.sourceCount - 1);
   const isControlled = spread === Spread.selects || spread === Spread.shifts;
   let rule = spread;
   let origin = firstOrigin(operation, 0, lane);
   let bits = ALL_BITS;
+  let highBits = ALL_BITS;
   if (isControlled && hasLane(last.lanes, lane)) {
     rule = Spread.mixes;
     origin = originOf(last, lane);
@@ -66,12 +97,17 @@ function spreadLane(operation: Operation, spread: Spread, lane: u32): void {
     bits = logicBits(operation, lane, spread === Spread.or ? ALL_BITS : 0);
   } else if (spread === Spread.bytewise) {
     bits = bitsOf(sourceSlot(operation, 0), lane) | bitsOf(last, lane);
+  } else if (spread >= Spread.adds) {
+    const wideBits = integerBits(operation, spread, lane);
+    bits = <u32>wideBits;
+    highBits = <u32>(wideBits >> 32);
   }
 
   // What lies above a narrow register's bits is left over, and must not spoil what is computed from it.
   const registerBits = siteOf(operation).registerBits;
   for (let index: u32 = 0; index < <u32>operation.destinationCount; index++) {
     if (rule === Spread.moves || rule === Spread.shifts) bits = laneOf(scratchPlane(index), lane);
+    else if (index !== 0) bits = highBits;
     const kept = operandAt(operation, index) & OPERAND_IN_POOL ? ALL_BITS : registerBits;
     setUndefined(destinationSlot(operation, index), lane, bits & kept, origin);
   }

@@ -13,6 +13,9 @@ export declare function runOutOfTime(): void;
 /** The lanes of a warp whose work at `time`, as `agent`, is ordered before what `lane` of the running warp does now. */
 export declare function knownLanes(lane: u32, agent: u32, warp: u32, time: u32): u32;
 
+/** Whether `lane` comes after a strong read that saw the releases at a word. */
+export declare function hasObserved(lane: u32, flat: u32): bool;
+
 /** Lanes run an operation that may order accesses. `flat` is the word that it does so through, if any. */
 export declare function synchronize(operation: Operation, lanes: u32, space: Space, flat: u32): void;
 
@@ -34,6 +37,8 @@ export declare function reportRace(
   earlierAccess: Access,
   access: Access,
 ): void;
+
+export declare function reportEndedBlock(operation: Operation, lane: u32, flat: u32, access: Access): void;
 
 /** False if the finding is switched off. */
 export declare function reportUndefined(operation: Operation, lane: u32, use: Use, origin: u32, detail: u32): bool;

@@ -33,7 +33,7 @@ import {
   what,
 } from "./access";
 import { branchOf, cellAt, entriesOf, entryCount, isConcurrent, isSplit, ownersIn, WORD_BYTES } from "./cells";
-import { reportRace } from "./checker";
+import { hasObserved, reportRace } from "./checker";
 import { agentOf, isPast, unorderedLanes } from "./order";
 
 export function isStrongTable(which: Table): bool {
@@ -110,10 +110,11 @@ export function judgeSuspects(after: Operation): void {
 function judge(entry: Cell, which: Table, owners: u32, mask: u32, flat: u32, size: u32): void {
   const earlierAccess = accessOf(entry, which);
   const mayAgree = access === Access.write && earlierAccess === Access.write && !(entry.what & CELL_CHANGED);
+  const mayBeObserved = which === Table.strongWrites && !isStrongTable(table) && worker.block.checks.hasClocks !== 0;
   for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
     const lane = ctz(lanes);
     const rivals = unorderedLanes(entry, owners, lane);
-    if (rivals === 0) continue;
+    if (rivals === 0 || (mayBeObserved && hasObserved(lane, flat))) continue;
     if (mayAgree && operation.opcode !== Opcode.storeMemory) {
       // The lanes of one matrix store all write at once, so memory does not hold the earlier lane's value yet.
       const isSameStore = isConcurrent(entry) && entry.what === what && !agentOf(entry);

@@ -19,7 +19,7 @@ import { laneOf } from "../planes";
 import { warpAt } from "../scheduler";
 import { worker } from "../worker";
 import { followArithmetic } from "./arithmetic";
-import { forgetBlock } from "./checker";
+import { forgetBlock, reportEndedBlock } from "./checker";
 import { judgeSuspects } from "./conflicts";
 import { checkContents, markStackAllocation, markWindow } from "./contents";
 import { markMemory } from "./marks";
@@ -46,7 +46,6 @@ function startWarpChecks(block: Block, index: u32): void {
   checks.time = block.checks.startTime;
   checks.syncTime = checks.time;
   checks.lastPath = warp.live;
-  checks.hasFenced = 0;
   checks.skippedLanes = 0;
 
   worker.warp = warp;
@@ -68,6 +67,7 @@ export function startBlockChecks(block: Block): void {
   checks.startTime = checker.clusterStartTime;
   checks.barrierTime = checks.startTime;
   checks.hasClocks = 0;
+  checks.hasFenced = 0;
   checks.nextVote = 0;
   for (let index: u32 = 0; index < worker.launch.warpCount; index++) startWarpChecks(block, index);
   const shared = Region.at(block.shared);
@@ -125,7 +125,7 @@ function orderAfter(operation: Operation, mask: u32): void {
       if (worker.launch.lockstep) synchronizePath();
       break;
     case Opcode.fence:
-      worker.warp.checks.hasFenced = 1;
+      worker.block.checks.hasFenced = 1;
       synchronizeOnHost(operation, mask, Space.global, 0);
       if (worker.launch.lockstep) synchronizePath();
       break;
@@ -159,6 +159,17 @@ export function checkRelease(id: u32): void {
   if (worker.checker.findsRaces) orderRelease(id);
 }
 
+/** A block's shared memory ends with it, though the rest of its cluster may still name it. */
+function checkOwners(operation: Operation, mask: u32, flats: usize, access: Access): void {
+  const first = worker.block.cluster;
+  const stride = worker.launch.blockStride;
+  for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
+    const flat = laneOf(flats, ctz(lanes));
+    const rank = (flat - Region.at(first.shared).flat) / stride;
+    if (Block.at(first.address + rank * stride).liveWarps === 0) reportEndedBlock(operation, ctz(lanes), flat, access);
+  }
+}
+
 export function checkAccess(
   operation: Operation,
   mask: u32,
@@ -168,6 +179,7 @@ export function checkAccess(
   access: Access,
 ): void {
   const inside = checkContents(operation, mask, space, flats, size, access);
-  if (inside && space !== Space.local && worker.checker.findsRaces)
-    checkRaces(operation, inside, space, flats, size, access);
+  if (inside === 0 || space === Space.local || !worker.checker.findsRaces) return;
+  if (space === Space.shared && worker.launch.blocksPerCluster > 1) checkOwners(operation, inside, flats, access);
+  checkRaces(operation, inside, space, flats, size, access);
 }

@@ -27,6 +27,7 @@ import {
   beginAccess,
   expiry,
   expiryOf,
+  isPlainAccess,
   isWriteTable,
   operation,
   orderingOf,
@@ -232,7 +233,8 @@ function touchLanes(mask: u32, flats: usize, size: u32): void {
 /** Hands the host those lanes whose strong access may publish or acquire something. */
 function orderThroughWords(mask: u32, flats: usize): void {
   const publishes =
-    access !== Access.read && (orderingOf(operation, access) >= Ordering.release || worker.warp.checks.hasFenced !== 0);
+    access !== Access.read &&
+    (orderingOf(operation, access) >= Ordering.release || worker.block.checks.hasFenced !== 0);
   if (!publishes && space === Space.global && !worker.checker.hasReleases) return;
   for (let rest = mask; rest !== 0; ) {
     const flat = laneOf(flats, ctz(rest));
@@ -286,7 +288,7 @@ export function checkRaces(by: Operation, mask: u32, where: Space, flats: usize,
   beginAccess(by, mask, where, kind);
   findConflictingTables();
   touchLanes(mask, flats, size);
-  if (isStrongTable(table) && size <= SECTOR_BYTES) orderThroughWords(mask, flats);
+  if (isStrongTable(table) && isPlainAccess(by)) orderThroughWords(mask, flats);
 }
 
 /** Memory from `malloc` has no past. */

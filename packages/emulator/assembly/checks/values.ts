@@ -41,6 +41,9 @@ import {
 } from "./slots";
 import { followProduct, followTranspose } from "./tiles";
 
+/** The first of a shuffle's sources that choose the lane to read. */
+const SHUFFLE_LANE_SOURCE: u32 = 2;
+
 export function checkGuard(operation: Operation, mask: u32): void {
   const slot = slotOf(operation.guard);
   for (let lanes = slot.lanes & mask; lanes !== 0; lanes &= lanes - 1) {
@@ -109,13 +112,13 @@ function receiveSlots(operation: Operation, mask: u32): void {
   }
 }
 
-/** For an operation with no rule of its own: a lane's results are defined unless one of its sources is not. */
-function mixSources(operation: Operation, mask: u32): void {
+/** A lane's results are defined unless one of its sources from `first` on is not. */
+function mixSources(operation: Operation, first: u32, mask: u32): void {
   if (operation.destinationCount === 0) return;
-  const spoilt = undefinedLanes(operation, 0, operation.sourceCount) & mask;
+  const spoilt = undefinedLanes(operation, first, operation.sourceCount) & mask;
   defineDestinations(operation, mask & ~spoilt);
   for (let lanes = spoilt; lanes !== 0; lanes &= lanes - 1) {
-    spoilDestinations(operation, ctz(lanes), firstOrigin(operation, 0, ctz(lanes)));
+    spoilDestinations(operation, ctz(lanes), firstOrigin(operation, first, ctz(lanes)));
   }
 }
 
@@ -193,7 +196,11 @@ function followRegisters(operation: Operation, mask: u32): void {
     case Opcode.multiplyDoubleTiles:
       followProduct(operation, mask);
       break;
+    case Opcode.shuffle:
+      // The value that a lane offers counts only for the lanes that read it, once they have met.
+      mixSources(operation, SHUFFLE_LANE_SOURCE, mask);
+      break;
     default:
-      mixSources(operation, mask);
+      mixSources(operation, 0, mask);
   }
 }

@@ -1,4 +1,4 @@
-// The state of the checks. docs/checks.md gives their rules, and docs/checks-internals.md the plan of these records.
+// The state of the checks. docs/checks.md gives their rules.
 
 import { defineLayout } from "./layout.ts";
 import { PLANE_BYTES, WARP_SIZE } from "./warp.ts";
@@ -33,6 +33,11 @@ export enum Spread {
   and,
   or,
   selects,
+  // The rest are for integer arithmetic.
+  adds,
+  subtracts,
+  multiplies,
+  equates,
 }
 
 /** What made a value undefined. It fills the low bits of an origin, under the pc of the operation. */
@@ -148,7 +153,6 @@ export const WarpChecks = defineLayout({
   laneTimes: "u32",
   /** In lockstep, the lanes that last ran together. */
   lastPath: "u32",
-  hasFenced: "u32",
   /** In lockstep, the lanes that were elsewhere when the warp arrived at `skippedBarrier`. */
   skippedLanes: "u32",
   skippedBarrier: "u32",
@@ -164,6 +168,7 @@ export const BlockChecks = defineLayout({
   barrierTime: "u32",
   /** 1 once the host keeps clocks for it. */
   hasClocks: "u32",
+  hasFenced: "u32",
   /** The origin of an undefined vote for the barrier that is filling, and for the one before. */
   nextVote: "u64",
   lastVote: "u64",

@@ -86,6 +86,7 @@ export function checkerCalls(machine: Machine): WebAssembly.ModuleImports {
     takeMarkPage: () => machine.checks?.takeMarkPage(),
     runOutOfTime: () => running().runOutOfTime(),
     knownLanes: (lane, agent, warp, time) => running().order.threads.knownLanes(lane, agent, warp >>> 0, time >>> 0),
+    hasObserved: (lane, flat) => running().order.hasObserved(lane, flat >>> 0),
     synchronize: (operation, lanes, space, flat) => {
       const { order, state } = running();
       order.synchronize(new DecodedOperation(state, operation >>> 0), lanes, space, flat >>> 0);
@@ -95,6 +96,8 @@ export function checkerCalls(machine: Machine): WebAssembly.ModuleImports {
     forgetBlock: () => running().order.threads.forgetRunningBlock(),
     reportRace: (operation, lane, space, flat, cell, earlierLane, earlierAccess, access) =>
       running().reporter.race(operation >>> 0, lane, space, flat >>> 0, cell >>> 0, earlierLane, earlierAccess, access),
+    reportEndedBlock: (operation, lane, flat, access) =>
+      running().reporter.endedBlock(operation >>> 0, lane, flat >>> 0, access),
     reportUndefined: (operation, lane, use, origin, detail) =>
       running().reporter.undefinedValue(operation >>> 0, lane, use, origin, detail >>> 0),
     reportOverrun: (operation, lane, space, flat, size, access) =>

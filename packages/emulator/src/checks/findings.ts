@@ -1,7 +1,7 @@
 // The findings of one launch: folded, filtered, and at its end turned into an error.
 
 import { type CheckKind, CudaException, type EmulatorOptions, type Suppression } from "@ptxkit/backend";
-import { type Diagnostic, formatDiagnostic, type RelatedPlace } from "@ptxkit/parser";
+import { type Diagnostic, formatDiagnostic, formatSource, type RelatedPlace } from "@ptxkit/parser";
 import type { Place } from "../reports/places.ts";
 
 /** A finding as it is first seen. */
@@ -30,7 +30,9 @@ function namesFile(wanted: string, file: string): boolean {
 
 function isAt({ file, line }: Suppression, place: Pick<Place, "file" | "line" | "source">): boolean {
   if (file === undefined) return line === undefined || line === place.line;
-  return [place, place.source].some((at) => at && namesFile(file, at.file) && (line === undefined || line === at.line));
+  return [place, place.source, place.source?.inlinedAt].some(
+    (at) => at && namesFile(file, at.file) && (line === undefined || line === at.line),
+  );
 }
 
 export function checkFailure(subject: string, diagnostics: readonly Diagnostic[]): CudaException {
@@ -71,9 +73,7 @@ export class Findings {
   add(report: Report): Finding | undefined {
     const { kind, place, lines, related, subject } = report;
     if (this.isMuted || !this.isOn(kind) || this.isSuppressed(report)) return undefined;
-    const sites = [place, ...(related ?? [])].map(({ line, source }) =>
-      source ? `${source.file}:${source.line}` : line,
-    );
+    const sites = [place, ...(related ?? [])].map(({ line, source }) => (source ? formatSource(source) : line));
     const key = JSON.stringify([kind, subject, sites.sort()]);
     const known = this.byKey.get(key);
     if (known || this.byKey.size === MAX_FINDINGS) return known;

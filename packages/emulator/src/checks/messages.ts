@@ -1,8 +1,8 @@
 // The wording of findings: what happened to which bytes, who did it where, and the usual remedy.
 
 import { formatDim3, lanesOf, lowestLane, volume } from "@ptxkit/backend";
-import type { Dim3 } from "@ptxkit/parser";
-import { type Access, Agent, Ordering, OriginKind, Scope, Space, Use, WARP_SIZE } from "../abi/index.ts";
+import type { Dim3, Instruction } from "@ptxkit/parser";
+import { Access, Agent, Ordering, OriginKind, Scope, Space, Use, WARP_SIZE } from "../abi/index.ts";
 import { spell } from "../lowering/lower-function.ts";
 import { ACCESS_NAMES } from "../reports/faults.ts";
 import { describeLine, describeThread, type Place } from "../reports/places.ts";
@@ -26,6 +26,8 @@ export interface Origin {
   readonly detail: number;
 }
 
+const MAX_CALLERS = 4;
+
 const USES = {
   [Use.stored]: "is stored to global memory",
   [Use.address]: "forms an address",
@@ -38,6 +40,8 @@ const FILL_MEMORY = {
   [OriginKind.shared]: "shared memory is not cleared, and each block has its own: write it, then __syncthreads()",
   [OriginKind.local]: "a thread's own arrays are not cleared: initialise them",
 };
+
+const PADDING_HELP = "help: if this is a struct's padding, clear the struct first, or store its members one by one";
 
 function byWhom(place: Place): string {
   return `by ${describeThread(place)} at ${describeLine(place)}`;
@@ -79,6 +83,10 @@ function raceRemedy(state: LaunchState, space: Space, earlier: Party, later: Par
     const narrow = parties.some(({ operation }) => operation.immediate("scope") === Scope.block) ? "block" : "cluster";
     return `a scope of one ${narrow} does not cover the other thread: use the scope .gpu`;
   }
+  const swaps = parties.some(({ operation }) => operation.instruction?.modifiers.includes("cas"));
+  if (swaps && parties.some(({ access }) => access === Access.read)) {
+    return "the first guess of a compare-and-swap loop must be an atomic read too, such as cuda::atomic_ref::load";
+  }
   if (earlier.operation.address === later.operation.address) {
     return "give each thread an element of its own, let only one of them write, or use an atomic operation";
   }
@@ -87,6 +95,16 @@ function raceRemedy(state: LaunchState, space: Space, earlier: Party, later: Par
   if (inOneBlock) return `put __syncthreads() between them, ${atomic}`;
   if (space === Space.shared && volume(state.cluster) > 1) return `put cluster.sync() between them, ${atomic}`;
   return `no barrier orders blocks: use two launches, or a flag with __threadfence() on both sides, ${atomic}`;
+}
+
+/** Debug builds call even `atomicAdd`, so a place in a function often says little without its callers. */
+export function withCalls(report: Report, calls: readonly Instruction[]): Report {
+  const callers = calls.map(({ position, source }) => `  called from ${describeLine({ ...position, source })}`);
+  const omitted = callers.length - MAX_CALLERS;
+  // The calls nearest to the kernel are the user's own.
+  if (omitted > 1) callers.splice(0, omitted, `  through ${omitted} calls`);
+  const [headline, use, ...rest] = report.lines;
+  return { ...report, lines: [headline, use, ...callers, ...rest] };
 }
 
 export function raceReport(
@@ -109,6 +127,15 @@ export function raceReport(
   };
 }
 
+export function endedBlockReport(place: Place, byte: string, access: Access): Report {
+  const lines = [
+    `race with the end of another block at ${byte}`,
+    `${ACCESS_NAMES[access]} ${byWhom(place)}`,
+    "help: a block's shared memory ends with it; put cluster.sync() after the last access, before any block exits",
+  ];
+  return { kind: "race", place, lines, subject: "ended block" };
+}
+
 export function undefinedReport(state: LaunchState, place: Place, use: Use, origin: Origin): Report {
   const { operation, kind, detail } = origin;
   const { block, thread, ...from } = runningPlace(state, operation.site, 0);
@@ -117,6 +144,8 @@ export function undefinedReport(state: LaunchState, place: Place, use: Use, orig
     const byte = describeByte(state, kind as number as Space, detail);
     const read = `it was read at ${describeLine(from)} from ${byte}, where nothing had written`;
     const lines = [`an uninitialized value ${USES[use]}`, used, read, `help: ${FILL_MEMORY[kind]}`];
+    // Padding starts after a member, so it is often the rest of a word that has been written in part.
+    if (use === Use.stored && detail % 4 !== 0) lines.push(PADDING_HELP);
     const related = [{ message: "where the value was read", ...from }];
     return { kind: "uninitialized", place, lines, related, subject: holderIn(byte) };
   }

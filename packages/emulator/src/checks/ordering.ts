@@ -9,7 +9,7 @@ import { atomic, memory } from "../primitives/memory.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import { type Clock, join } from "./clocks.ts";
 import type { DecodedOperation } from "./operations.ts";
-import { groupLanes, LaneClocks, Threads } from "./threads.ts";
+import { fencedBy, groupLanes, type Step, seenBy, setFence, Threads, type WarpOrder } from "./threads.ts";
 
 interface Mbarrier {
   /** What has arrived so far, and what had when a phase was last completed. */
@@ -39,6 +39,8 @@ export class HappensBefore {
   readonly threads: Threads;
   /** By flat address, what has been released there, for each block or cluster and for the device. */
   private readonly published = new Map<number, Map<number, Clock>>();
+  /** For the same words, the strong read that has seen their latest write. */
+  private readonly observers = new Map<number, Step>();
   private readonly mbarriers = new Map<number, Mbarrier>();
   /** By the address of a cluster's record: its number, and what has arrived in each phase of its barrier. */
   private readonly clusters = new Map<number, { readonly number: number; readonly phases: Map<number, Clock> }>();
@@ -84,22 +86,48 @@ export class HappensBefore {
     }
   }
 
+  /**
+   * Whether a lane comes after a strong read that saw the releases at a word. Those writes are then behind it too,
+   * although each came after its own fence. So the block that takes the last ticket may reset the counter.
+   */
+  hasObserved(lane: number, flat: number): boolean {
+    const observer = this.observers.get(flat - (flat % 4)) ?? this.observers.get(flat - (flat % 8));
+    return observer !== undefined && this.threads.follows(lane, observer);
+  }
+
   joinLanes(lanes: number): void {
-    const { known } = this.threads.runningWarp;
-    known.set(lanes, known.of(lanes));
+    const warp = this.threads.runningWarp;
+    warp.known.set(lanes, warp.known.of(lanes));
+    this.shareFences([warp], lanes);
   }
 
   passBarrier(id: number, waiting: number, isWhole: boolean): void {
     const { threads } = this;
     const block = threads.runningBlock;
-    const warps = isWhole
-      ? block.warps.flatMap((warp) => warp ?? [])
-      : lanesOf(waiting).map((at) => threads.warpAt(at));
+    const waiters = lanesOf(waiting).map((index) => threads.warpAt(index));
+    const warps = isWhole ? block.warps.flatMap((warp) => warp ?? []) : waiters;
     const clocks = warps.map((warp) => (isWhole ? warp.known.of(ALL_LANES) : threads.momentOf(warp)(ALL_LANES)));
     const joined = clocks.reduce(join, block.arrivals[id]);
     block.arrivals[id] = undefined;
     if (isWhole) block.common = join(block.common, joined);
     for (const { known } of warps) known.set(ALL_LANES, isWhole ? undefined : joined);
+    this.shareFences(warps, ALL_LANES);
+  }
+
+  /**
+   * Threads that meet may divide a release or an acquire among them: all fence and then one takes a ticket, or one sees
+   * a flag and then all fence.
+   */
+  private shareFences(warps: readonly WarpOrder[], lanes: number): void {
+    for (const scope of this.scopesUpTo(Scope.device)) {
+      const fenced = warps.map((warp) => fencedBy(warp, scope, lanes)).reduce(join, undefined);
+      const seen = warps.map((warp) => warp.seen[scope]?.of(lanes)).reduce(join, undefined);
+      const fence = (): Clock => fenced;
+      for (const warp of warps) {
+        if (fenced) setFence(warp, scope, lanes, fence);
+        if (seen) seenBy(warp, scope).set(lanes, seen);
+      }
+    }
   }
 
   /** The scopes up to `scope` that hold different threads in this launch. */
@@ -118,15 +146,13 @@ export class HappensBefore {
   /** What a write publishes to a scope: all so far if it is a release, and else what came before the last fence. */
   private released(ordering: Ordering, scope: Scope, lanes: number): Clock {
     const warp = this.threads.runningWarp;
-    if (releases(ordering)) return this.threads.momentOf(warp)(lanes);
-    return [...groupLanes(warp.fences[scope] ?? [], lanes)].map(([fence, group]) => fence?.(group)).reduce(join);
+    return releases(ordering) ? this.threads.momentOf(warp)(lanes) : fencedBy(warp, scope, lanes);
   }
 
   /** A read that is no acquire leaves what it has seen to the next fence. */
   private see(ordering: Ordering, scope: Scope, lanes: number, clock: Clock): void {
-    const { known, seen } = this.threads.runningWarp;
-    seen[scope] ??= new LaneClocks();
-    (acquires(ordering) ? known : seen[scope]).add(lanes, clock);
+    const warp = this.threads.runningWarp;
+    if (clock) (acquires(ordering) ? warp.known : seenBy(warp, scope)).add(lanes, clock);
   }
 
   private accessStrongly(operation: DecodedOperation, lanes: number, space: Space, flat: number): void {
@@ -148,6 +174,15 @@ export class HappensBefore {
     for (const scope of reads ? this.scopesUpTo(reach) : []) {
       this.see(ordering, scope, lanes, word.get(this.domainOf(scope)));
     }
+
+    if (!reads || word.size === 0) {
+      this.observers.delete(flat);
+      return;
+    }
+    // The lanes of an atomic operation take turns, so only the last has seen them all.
+    const observers = primitive === memory.loadMemory ? lanes : 1 << (31 - Math.clz32(lanes));
+    // The access came just before the tick that brought it here.
+    this.observers.set(flat, { warp: this.threads.runningWarp.number, lanes: observers, time: this.threads.now - 1 });
   }
 
   private fence(ordering: Ordering, reach: Scope, lanes: number): void {
@@ -157,10 +192,7 @@ export class HappensBefore {
       if (warp.seen[scope]) warp.known.addEach(lanes, warp.seen[scope]);
     }
     const moment = this.threads.momentOf(warp);
-    for (const scope of releases(ordering) ? scopes : []) {
-      warp.fences[scope] ??= [];
-      for (const lane of lanesOf(lanes)) warp.fences[scope][lane] = moment;
-    }
+    for (const scope of releases(ordering) ? scopes : []) setFence(warp, scope, lanes, moment);
   }
 
   /** It is called before the operation, so it learns of a completed phase at the next use, from the parity. */

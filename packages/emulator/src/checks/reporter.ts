@@ -1,5 +1,6 @@
 // Receives each defect that the interpreter sees. All but the first at a site only add to a count.
 
+import type { Instruction } from "@ptxkit/parser";
 import {
   type Access,
   AGENT_COUNT,
@@ -12,11 +13,20 @@ import {
   Use,
   Worker,
 } from "../abi/index.ts";
+import { Code } from "../debug/code.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import type { Finding, Findings, Report } from "./findings.ts";
-import { overrunReport, raceReport, splitBarrierReport, undefinedReport, wrongMaskReport } from "./messages.ts";
+import {
+  endedBlockReport,
+  overrunReport,
+  raceReport,
+  splitBarrierReport,
+  undefinedReport,
+  withCalls,
+  wrongMaskReport,
+} from "./messages.ts";
 import { DecodedOperation } from "./operations.ts";
-import { describeByte, isReserved, localAddress, placeInWarp, runningPlace } from "./whereabouts.ts";
+import { describeByte, isReserved, localAddress, placeInWarp, runningCalls, runningPlace } from "./whereabouts.ts";
 
 /** The finding of a pair of operations, and the last lane's run of the operation that it counted. */
 interface Tally {
@@ -27,6 +37,7 @@ interface Tally {
 /** In place of a second operation. No pc is odd. */
 const OVERRUN = 1;
 const WRONG_MASK = 3;
+const ENDED_BLOCK = 5;
 
 export function pcOfCell(what: number): number {
   return (what >>> CELL_PC_SHIFT) & ~3;
@@ -39,6 +50,7 @@ function isAligned({ instruction }: DecodedOperation): boolean {
 export class Reporter {
   private readonly tallies = new Map<number, Map<number, Tally>>();
   private readonly code: number;
+  private listing?: Code;
   /** A read that races with the first write of its bytes finds them undefined, but the race is the defect. */
   private readonly racingPcs = new Set<number>();
   private readonly undefinedByPc = new Map<number, Finding[]>();
@@ -77,6 +89,14 @@ export class Reporter {
       const earlier = { operation: first, place, access: earlierAccess };
       const later = { operation: second, place: runningPlace(state, second.site, lane), access };
       return raceReport(state, space, flat, earlier, later, what % AGENT_COUNT);
+    });
+  }
+
+  endedBlock(operation: number, lane: number, flat: number, access: Access): void {
+    const { state } = this;
+    this.count(operation, ENDED_BLOCK, lane, () => {
+      const place = runningPlace(state, new DecodedOperation(state, operation).site, lane);
+      return endedBlockReport(place, describeByte(state, Space.shared, flat), access);
     });
   }
 
@@ -134,6 +154,13 @@ export class Reporter {
     });
   }
 
+  private callsTo(operation: number, lane: number): Instruction[] {
+    const { site } = new DecodedOperation(this.state, operation);
+    if (site.owner.source.isEntry) return [];
+    this.listing ??= new Code(this.state);
+    return runningCalls(this.state, this.listing, site, lane);
+  }
+
   private isShuffle(pc: number): boolean {
     return DecodedOperation.atPc(this.state, pc).instruction !== undefined;
   }
@@ -158,7 +185,10 @@ export class Reporter {
     let tally = ofOperation.get(second);
     if (!tally) {
       const report = describe();
-      tally = { finding: report && this.findings.add(report), lastCounted: -1 };
+      tally = {
+        finding: report && this.findings.add(withCalls(report, this.callsTo(operation, lane))),
+        lastCounted: -1,
+      };
       ofOperation.set(second, tally);
     }
     const run = this.state.heap.get(this.state.worker, Worker.operationNumber) * 32 + lane;

@@ -8,6 +8,7 @@ import {
   BlockChecks,
   Checker,
   PLANE_BYTES,
+  type Scope,
   WARP_NUMBER_SHIFT,
   WARP_SIZE,
   Warp,
@@ -56,6 +57,13 @@ export function groupLanes<Value>(values: readonly Value[], lanes: number): Map<
 /** A warp at one moment. Asked for some lanes, it gives all that is ordered before what they do next. */
 export type Moment = (lanes: number) => Clock;
 
+/** What some lanes of a warp did at one time. */
+export interface Step {
+  readonly warp: number;
+  readonly lanes: number;
+  readonly time: number;
+}
+
 export interface WarpOrder {
   readonly number: number;
   readonly known: LaneClocks;
@@ -67,6 +75,22 @@ export interface WarpOrder {
   readonly commits: number[][][];
   /** How often it has arrived at its cluster's barrier, by lane. */
   readonly clusterArrivals: number[];
+}
+
+/** All that came before the last fences of some lanes. */
+export function fencedBy({ fences }: WarpOrder, scope: Scope, lanes: number): Clock {
+  if (!fences[scope]) return undefined;
+  return [...groupLanes(fences[scope], lanes)].map(([fence, group]) => fence?.(group)).reduce(join);
+}
+
+export function setFence({ fences }: WarpOrder, scope: Scope, lanes: number, fence: Moment): void {
+  fences[scope] ??= [];
+  for (const lane of lanesOf(lanes)) fences[scope][lane] = fence;
+}
+
+export function seenBy({ seen }: WarpOrder, scope: Scope): LaneClocks {
+  seen[scope] ??= new LaneClocks();
+  return seen[scope];
 }
 
 export interface BlockOrder {
@@ -124,15 +148,14 @@ export class Threads {
   /** The lanes of a warp whose work at `time` a lane of the running warp knows of. */
   knownLanes(lane: number, agent: number, warp: number, time: number): number {
     const path = this.pathOf(agent, warp);
-    let lanes = 0;
-    for (const clock of [this.runningBlock.common, this.runningWarp.known.ofLane(lane)]) {
-      const node = nodeAt(clock, path);
-      if (time < node.time) return ALL_LANES;
-      node.parts.forEach((part, index) => {
-        if (part && time < part.time) lanes |= 1 << index;
-      });
-    }
-    return lanes;
+    const known = this.runningWarp.known.ofLane(lane);
+    return lanesKnownTo(this.runningBlock.common, path, time) | lanesKnownTo(known, path, time);
+  }
+
+  /** Whether what any lane of `step` did is ordered before what a lane of the running warp does now. */
+  follows(lane: number, { warp, lanes, time }: Step): boolean {
+    const clock = this.momentOf(this.runningWarp)(1 << lane);
+    return (lanesKnownTo(clock, this.pathOf(Agent.thread, warp), time) & lanes) !== 0;
   }
 
   /** Knows the work that some lanes of a warp, as `agent`, did before `time`. */
@@ -175,6 +198,13 @@ export class Threads {
   private pathOf(agent: number, warp: number): number[] {
     return [agent, ...pathOf(warp >>> WARP_NUMBER_SHIFT, this.blockCount), warp % WARP_SIZE];
   }
+}
+
+/** The lanes of the warp at `path` whose work at `time` a clock knows of. */
+function lanesKnownTo(clock: Clock, path: readonly number[], time: number): number {
+  const node = nodeAt(clock, path);
+  if (time < node.time) return ALL_LANES;
+  return node.parts.reduce((lanes, part, lane) => (part && time < part.time ? lanes | (1 << lane) : lanes), 0);
 }
 
 /** For each lane, the latest time at which any of `lanes` has synchronised with it, if that is after `since`. */

@@ -1,6 +1,7 @@
 // From the numbers that the checks keep to the user's terms: threads, variables and registers.
 
 import { coordinatesOf, volume } from "@ptxkit/backend";
+import type { Instruction } from "@ptxkit/parser";
 import {
   Block,
   CLUSTER_RANK_SHIFT,
@@ -13,6 +14,8 @@ import {
   WINDOW_START,
   Worker,
 } from "../abi/index.ts";
+import type { Code } from "../debug/code.ts";
+import { callersOf } from "../debug/warps.ts";
 import { RESERVED_SHARED } from "../lowering/windows.ts";
 import type { Site } from "../program/encode.ts";
 import { describeAddress } from "../reports/addresses.ts";
@@ -22,6 +25,14 @@ import type { LaunchState } from "../runtime/launch-state.ts";
 export function runningPlace(state: LaunchState, site: Site, lane: number): Place {
   const { heap, worker } = state;
   return placeOf(state, site, heap.get(worker, Worker.block), heap.get(worker, Worker.warp), lane);
+}
+
+/** The calls that have led a lane of the running path to `site`, the innermost first. */
+export function runningCalls(state: LaunchState, code: Code, { owner }: Site, lane: number): Instruction[] {
+  const { heap, worker } = state;
+  const warp = heap.get(worker, Worker.warp);
+  const frame = { warp, offset: heap.get(worker, Worker.frame) - heap.get(warp, Warp.stack), owner };
+  return callersOf(state, code, frame, lane).map(({ instruction }) => code.instructions[instruction].instruction);
 }
 
 /** A lane of any warp of the launch, by its number. */

@@ -102,19 +102,24 @@ export function callsOf(state: LaunchState, code: Code, warp: number, lane: numb
   if (!path) return [];
   const waits = heap.get(warp, Warp.state) === WarpState.atBarrier && code.followsBarrier(path.pc);
   const instruction = waits ? code.instructionOf(heap.get(warp, Warp.barrierSite)) : code.upcomingInstruction(path.pc);
-  let call: Call = { warp, offset: path.frame, owner: code.ownerAt(path.pc), instruction };
-  const calls = [call];
+  const call: Call = { warp, offset: path.frame, owner: code.ownerAt(path.pc), instruction };
+  const isEntered = path.pc !== program.bytecode.pcs.get(call.owner.source);
+  return [call, ...callersOf(state, code, call, lane, isEntered)];
+}
+
+/** The calls that led a lane to a frame, the innermost first. */
+export function callersOf({ heap }: LaunchState, code: Code, frame: Frame, lane: number, isEntered = true): Call[] {
+  const { warp } = frame;
   const column = heap.get(warp, Warp.stack) + 4 * lane;
-  // Until a function has been entered, its link is still in the planes that carry arguments.
-  let isEntered = path.pc !== program.bytecode.pcs.get(call.owner.source);
-  while (!call.owner.source.isEntry) {
-    const { offset, owner } = call;
+  const calls: Call[] = [];
+  for (let callee = frame; !callee.owner.source.isEntry; callee = calls[calls.length - 1]) {
+    const { offset, owner } = callee;
+    // Until a function has been entered, its link is still in the planes that carry arguments.
+    const isInFrame = isEntered || callee !== frame;
     const [pc, callerFrame] = [0, 1].map((word) =>
-      heap.get(column, isEntered ? offset + owner.slots.planes[word] * PLANE_BYTES : word * PLANE_BYTES),
+      heap.get(column, isInFrame ? offset + owner.slots.planes[word] * PLANE_BYTES : word * PLANE_BYTES),
     );
-    call = { warp, offset: callerFrame, owner: code.ownerAt(pc), instruction: code.callBefore(pc) };
-    calls.push(call);
-    isEntered = true;
+    calls.push({ warp, offset: callerFrame, owner: code.ownerAt(pc), instruction: code.callBefore(pc) });
   }
   return calls;
 }

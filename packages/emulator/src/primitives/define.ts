@@ -16,7 +16,14 @@ export type Undefinedness =
   | "shifts"
   | "and"
   | "or"
-  | "selects";
+  | "selects"
+  /** An undefined bit spoils the bits that a carry from it could change. */
+  | "adds"
+  | "subtracts"
+  /** An undefined bit spoils all the bits above it. */
+  | "multiplies"
+  /** Two defined bits that differ settle the result. */
+  | "equates";
 
 interface Named {
   readonly name: string;

@@ -4,10 +4,10 @@ const HOT = { hot: true };
 
 /** Integer arithmetic and comparisons. Division by zero gives all ones, and so does its remainder. */
 export const integer = defineFamily("integer", {
-  add32: vector(["word", "word"], "word", HOT),
-  subtract32: vector(["word", "word"], "word", HOT),
-  multiply32: vector(["word", "word"], "word", HOT),
-  multiplyAdd32: vector(["word", "word", "word"], "word", HOT),
+  add32: vector(["word", "word"], "word", { hot: true, undefinedness: "adds" }),
+  subtract32: vector(["word", "word"], "word", { hot: true, undefinedness: "subtracts" }),
+  multiply32: vector(["word", "word"], "word", { hot: true, undefinedness: "multiplies" }),
+  multiplyAdd32: vector(["word", "word", "word"], "word", { hot: true, undefinedness: "multiplies" }),
   multiplyHighU32: vector(["word", "word"], "word", HOT),
   multiplyHighS32: vector(["word", "word"], "word", HOT),
   multiplyWideU32: vector(["word", "word"], "wide", HOT),
@@ -30,9 +30,9 @@ export const integer = defineFamily("integer", {
   /** `dp4a`. The immediates say whether each of the first two sources holds signed bytes. */
   dotBytes: vector(["word", "word", "word", "immediate", "immediate"], "word"),
 
-  add64: vector(["wide", "wide"], "wide", HOT),
-  subtract64: vector(["wide", "wide"], "wide", HOT),
-  multiply64: vector(["wide", "wide"], "wide", HOT),
+  add64: vector(["wide", "wide"], "wide", { hot: true, undefinedness: "adds" }),
+  subtract64: vector(["wide", "wide"], "wide", { hot: true, undefinedness: "subtracts" }),
+  multiply64: vector(["wide", "wide"], "wide", { hot: true, undefinedness: "multiplies" }),
   multiplyHighU64: lane(["wide", "wide"], "wide"),
   multiplyHighS64: lane(["wide", "wide"], "wide"),
   divideU64: lane(["wide", "wide"], "wide"),
@@ -40,14 +40,14 @@ export const integer = defineFamily("integer", {
   remainderU64: lane(["wide", "wide"], "wide"),
   remainderS64: lane(["wide", "wide"], "wide"),
 
-  equal32: vector(["word", "word"], "word", HOT),
-  notEqual32: vector(["word", "word"], "word", HOT),
+  equal32: vector(["word", "word"], "word", { hot: true, undefinedness: "equates" }),
+  notEqual32: vector(["word", "word"], "word", { hot: true, undefinedness: "equates" }),
   lessU32: vector(["word", "word"], "word", HOT),
   lessS32: vector(["word", "word"], "word", HOT),
   lessOrEqualU32: vector(["word", "word"], "word", HOT),
   lessOrEqualS32: vector(["word", "word"], "word", HOT),
-  equal64: vector(["wide", "wide"], "word", HOT),
-  notEqual64: vector(["wide", "wide"], "word", HOT),
+  equal64: vector(["wide", "wide"], "word", { hot: true, undefinedness: "equates" }),
+  notEqual64: vector(["wide", "wide"], "word", { hot: true, undefinedness: "equates" }),
   lessU64: vector(["wide", "wide"], "word", HOT),
   lessS64: vector(["wide", "wide"], "word", HOT),
   lessOrEqualU64: vector(["wide", "wide"], "word", HOT),

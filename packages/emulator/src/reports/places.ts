@@ -1,7 +1,7 @@
 // Where in the grid and in the text something happened, as data and in words.
 
 import { coordinatesOf, formatDim3 } from "@ptxkit/backend";
-import type { Diagnostic, Dim3, Position, SourcePosition } from "@ptxkit/parser";
+import { type Diagnostic, type Dim3, formatSource, type Position, type SourcePosition } from "@ptxkit/parser";
 import { Block, Launch, Operation, WARP_SIZE, Warp } from "../abi/index.ts";
 import type { Site } from "../program/encode.ts";
 import { getDim3, type LaunchState } from "../runtime/launch-state.ts";
@@ -43,7 +43,7 @@ export function placeOf(
 
 /** Such as "line 40 (saxpy.cu:7)". */
 export function describeLine({ line, source }: Pick<Place, "line" | "source">): string {
-  return source ? `line ${line} (${source.file}:${source.line})` : `line ${line}`;
+  return source ? `line ${line} (${formatSource(source)})` : `line ${line}`;
 }
 
 export function describeThread({ block, thread }: Place): string {

@@ -159,11 +159,20 @@ export class Grid implements HostCalls {
     }
 
     this.turn = 0;
-    // A kernel that reads the clock may be waiting for it.
-    if (this.readsClock) return;
-    const progress = state.heap.get(state.worker, Worker.memoryChanges) + this.blocksDone + this.nextCluster;
+    if (this.isDeadlocked()) throw deadlockError(state, residents);
+  }
+
+  private isDeadlocked(): boolean {
+    const { residents, stalls } = this;
+    const { heap, worker, machine } = this.state;
+    const progress = heap.get(worker, Worker.memoryChanges) + this.blocksDone + this.nextCluster;
+    if (this.readsClock) {
+      // It may be waiting for the clock, so only the sync check gives up on it.
+      const isChecked = machine.options.checks?.includes("sync") ?? false;
+      return isChecked && stalls.hasOverslept(progress, machine.clock - this.steps);
+    }
     const spans = () => [...new Set(residents.map(({ cluster }) => cluster))].flatMap((cluster) => cluster.spans);
-    if (this.stalls.hasStalled(progress, spans)) throw deadlockError(state, residents);
+    return stalls.hasStalled(progress, spans);
   }
 
   /** Whether the device model would hold another cluster beside the resident ones. */

@@ -2,6 +2,8 @@ import type { Heap, Span } from "./heap.ts";
 
 /** A wait that ends by itself is not worth a copy of the state. */
 const FIRST_SNAPSHOT_SWEEP = 8;
+/** A minute, in nanoseconds. */
+const LONGEST_IDLE_SLEEP = 60e9;
 
 /**
  * Tells a spin that can never end from one that is merely long. While nothing changes memory, each sweep over the
@@ -10,6 +12,7 @@ const FIRST_SNAPSHOT_SWEEP = 8;
 export class StallDetector {
   private idleSweeps = 0;
   private progress = -1;
+  private sleptAtProgress = 0;
   private snapshot: Uint32Array[] | undefined;
   /** Most likely a counter, and looking there first saves a search through megabytes after every few steps. */
   private lastDifference = [0, 0];
@@ -32,6 +35,16 @@ export class StallDetector {
     if (snapshot && this.isSame(views, snapshot)) return true;
     if ((sweep & (sweep - 1)) === 0) this.snapshot = views.map((view) => view.slice());
     return false;
+  }
+
+  /**
+   * For kernels that read the clock, whose state never repeats. The waits of libcu++ do, to back off, and then sleep for
+   * most of each turn; `slept` is the time spent so. This is likely to be a deadlock, but not certain.
+   */
+  hasOverslept(progress: number, slept: number): boolean {
+    if (progress !== this.progress) this.sleptAtProgress = slept;
+    this.progress = progress;
+    return slept - this.sleptAtProgress > LONGEST_IDLE_SLEEP;
   }
 
   private isSame(views: readonly Uint32Array[], snapshot: readonly Uint32Array[]): boolean {

@@ -1,7 +1,15 @@
 import type { CheckedFunction, FunctionBody, Instruction, Label, Register, Variable } from "../checked.ts";
 import type { SourcePosition } from "../diagnostic.ts";
 import { PTX_LIMITS } from "../limits.ts";
-import type { DirectiveNode, Expression, FunctionNode, LabelNode, LocNode, Statement } from "../syntax/tree.ts";
+import type {
+  DirectiveNode,
+  Expression,
+  FunctionNode,
+  LabelNode,
+  LocNode,
+  SourceLocation,
+  Statement,
+} from "../syntax/tree.ts";
 import type { Context } from "./context.ts";
 import { checkVerbatim } from "./debug-data.ts";
 import { declare } from "./declarations.ts";
@@ -11,11 +19,16 @@ import { fail } from "./problem.ts";
 import { type Entity, Scope } from "./scope.ts";
 import { checkPragma, isTuningDirective } from "./tuning.ts";
 
+function keyOf({ file, line, column }: SourceLocation): string {
+  return `${file} ${line} ${column}`;
+}
+
 /** Checks one function's body, flattening its blocks. */
 export class BodyChecker {
   private readonly instructions: Instruction[] = [];
   private readonly labels: Label[] = [];
   private source?: SourcePosition;
+  private readonly latestSources = new Map<string, SourcePosition | undefined>();
 
   constructor(
     private readonly context: Context,
@@ -109,10 +122,19 @@ export class BodyChecker {
   }
 
   private locate(node: LocNode): void {
-    const { file: index, line, column } = node.location;
-    if (node.inlined) this.context.require("7.2", ".loc with inlined_at", node);
+    const { location, inlined } = node;
+    if (inlined) this.context.require("7.2", ".loc with inlined_at", node);
+    const here = this.sourceAt(location);
+    // `inlined_at` names the place of an earlier `.loc`, which may be inlined in its turn.
+    const call = inlined && (this.latestSources.get(keyOf(inlined.at)) ?? this.sourceAt(inlined.at));
+    const inlinedAt = call?.inlinedAt ?? call;
+    this.source = here && inlinedAt && inlinedAt.file !== here.file ? { ...here, inlinedAt } : here;
+    this.latestSources.set(keyOf(location), this.source);
+  }
+
+  private sourceAt({ file: index, line, column }: SourceLocation): SourcePosition | undefined {
     const file = this.context.sourceFiles.get(index);
-    this.source = file === undefined || line === 0 ? undefined : { file, line, column };
+    return file === undefined || line === 0 ? undefined : { file, line, column };
   }
 
   private readTargets(label: LabelNode, node: DirectiveNode | FunctionNode): Entity {

@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../diagnostic.ts";
+import type { Diagnostic, SourcePosition } from "../diagnostic.ts";
 
 const EXCERPT_WIDTH = 100;
 
@@ -9,8 +9,12 @@ export function formatDiagnostic(diagnostic: Diagnostic, text?: string): string 
   const rows = [`${place}: ${severity}: ${message}`];
   const content = text === undefined || line < 1 ? undefined : lineOf(text, line);
   if (content !== undefined) rows.push(...excerpt(content, line, Math.max(column, 1)));
-  if (source) rows.push(`  from ${source.file}:${source.line}`);
+  if (source) rows.push(`  from ${formatSource(source)}`);
   return rows.join("\n");
+}
+
+export function formatSource({ file, line, inlinedAt }: SourcePosition): string {
+  return inlinedAt ? `${file}:${line}, inlined at ${formatSource(inlinedAt)}` : `${file}:${line}`;
 }
 
 function lineOf(text: string, line: number): string | undefined {

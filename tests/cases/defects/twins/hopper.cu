@@ -45,3 +45,28 @@ KERNEL(bulk_source_reused) {
     __syncthreads();
   }
 }
+
+KERNEL(owner_has_exited) {
+  __shared__ int values[32];
+  auto cluster = cooperative_groups::this_cluster();
+  values[T] = in[T];
+  cluster.sync();
+  out[32 * blockIdx.x + T] = cluster.map_shared_rank(values, cluster.block_rank() ^ 1)[T];
+  if (fixed) cluster.sync();
+}
+
+// Waiting with .read frees the source, but says nothing of the destination.
+KERNEL(bulk_sum_read_early) {
+  __shared__ alignas(16) int values[32];
+  values[T] = in[T];
+  ptx::fence_proxy_async();
+  __syncthreads();
+  if (T == 0) {
+    ptx::cp_reduce_async_bulk(ptx::space_global, ptx::space_shared, ptx::op_add, out, values, 128);
+    ptx::cp_async_bulk_commit_group();
+    if (fixed) ptx::cp_async_bulk_wait_group(ptx::n32_t<0>());
+    else ptx::cp_async_bulk_wait_group_read(ptx::n32_t<0>());
+  }
+  __syncthreads();
+  out[32 + T] = out[T];
+}

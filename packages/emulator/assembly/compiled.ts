@@ -136,14 +136,6 @@ export function storeLanes(flat: usize, distances: usize, plane: usize, size: u3
   }
 }
 
-/** Adds a word for each lane of `mask`, at its distance from `flat`, where no other worker can. */
-export function addLanes(flat: usize, distances: usize, plane: usize, mask: u32): void {
-  for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
-    const address = flat + laneOf(distances, ctz(lanes));
-    store<u32>(address, load<u32>(address) + laneOf(plane, ctz(lanes)));
-  }
-}
-
 /** The lanes for which `base` plus their distance is below `limit`. */
 export function lanesBelow(base: u32, distances: usize, limit: u32): u32 {
   let lanes: u32 = 0;

@@ -2,7 +2,6 @@
 
 export { locate } from "./addressing";
 export {
-  addLanes,
   admitAccess,
   findTag,
   lanesBelow,
@@ -16,8 +15,8 @@ export { blendResults, runPath } from "./interpreter";
 export { numberThreads, startWorker } from "./launch";
 export { completeGroups } from "./meeting";
 export { lanesEqualTo } from "./planes";
-export { addWordsAtomically } from "./primitives/atomic";
-export { shuffleSource } from "./primitives/collective";
+export { updateWords } from "./primitives/atomic";
+export { shuffleSource, shuffleSources, zeroAbsentLanes } from "./primitives/collective";
 export { widen } from "./primitives/pointers";
 export { runBlock, startBlock } from "./scheduler";
 export { attach } from "./worker";

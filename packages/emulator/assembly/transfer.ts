@@ -43,7 +43,7 @@ export function loadContiguous(plane: usize, flat: usize, size: u32): void {
   }
 }
 
-function gatherWords(addresses: usize, offset: u32): v128 {
+export function gatherWords(addresses: usize, offset: u32): v128 {
   let chunk = v128.load32_zero(load<u32>(addresses) + offset);
   chunk = v128.load32_lane(load<u32>(addresses, 4) + offset, chunk, 1);
   chunk = v128.load32_lane(load<u32>(addresses, 8) + offset, chunk, 2);

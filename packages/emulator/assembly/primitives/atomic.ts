@@ -2,31 +2,28 @@ import { Access, Operation, Reduction, Space, Status, UpdateMemoryImmediate } fr
 import { actualSpace } from "../addressing";
 import { destination, immediate, source } from "../operands";
 import { laneOf, setLane, wideLaneOf } from "../planes";
-import { reduceInMemory } from "../reduction";
+import { reduce, reduceInMemory } from "../reduction";
 import { FIRST_DATA_SOURCE } from "../transfer";
 import { worker } from "../worker";
 import { regionOf, resolveAccess, sizeOf, spaceOf } from "./memory";
 
 /** A counter or a histogram: by far the most common atomic. */
-function addWords(operation: Operation, mask: u32): void {
-  const addresses = worker.addresses;
-  const values = source(operation, FIRST_DATA_SOURCE);
-  const results = operation.destinationCount ? destination(operation, 0) : worker.results;
+function addWords(base: usize, addresses: usize, values: usize, olds: usize, mask: u32): void {
   let added: u32 = 0;
   for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
     const lane = ctz(lanes);
-    const flat = laneOf(addresses, lane);
+    const flat = base + laneOf(addresses, lane);
     const value = laneOf(values, lane);
     const old = load<u32>(flat);
     store<u32>(flat, old + value);
-    setLane(results, lane, old);
+    setLane(olds, lane, old);
     added |= value;
   }
   if (added) worker.memoryChanges += 1;
 }
 
 /** The same beside other threads, where nothing uses the old values. Neighbours on one word add to it once. */
-export function addWordsAtomically(base: usize, addresses: usize, values: usize, mask: u32): void {
+function addWordsAtomically(base: usize, addresses: usize, values: usize, mask: u32): void {
   let sum: u32 = 0;
   for (let lanes = mask; lanes !== 0; ) {
     const flat = laneOf(addresses, ctz(lanes));
@@ -37,6 +34,44 @@ export function addWordsAtomically(base: usize, addresses: usize, values: usize,
     worker.memoryChanges += 1;
     sum = 0;
   }
+}
+
+/**
+ * Reduces a word for each lane of `mask`, at its address from `base`, with its words of the planes `b` and `c`.
+ * What memory held goes to the plane `olds`.
+ */
+export function updateWords(
+  base: usize,
+  addresses: usize,
+  b: usize,
+  c: usize,
+  olds: usize,
+  reduction: Reduction,
+  inGlobalMemory: bool,
+  mask: u32,
+): void {
+  const isContended = inGlobalMemory && worker.launch.concurrent !== 0;
+  if (reduction === Reduction.add) {
+    if (isContended) addWordsAtomically(base, addresses, b, mask);
+    else addWords(base, addresses, b, olds, mask);
+    return;
+  }
+
+  let changes: u32 = 0;
+  for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
+    const lane = ctz(lanes);
+    const flat = base + laneOf(addresses, lane);
+    if (isContended) {
+      reduceInMemory(flat, reduction, 4, laneOf(b, lane), 0, true);
+      continue;
+    }
+    const old = load<u32>(flat);
+    const updated = <u32>inline.always(reduce(reduction, 4, old, laneOf(b, lane), laneOf(c, lane), inGlobalMemory));
+    store<u32>(flat, updated);
+    setLane(olds, lane, old);
+    changes += u32(updated !== old);
+  }
+  worker.memoryChanges += changes;
 }
 
 function operandOf(operation: Operation, index: u32, size: u32, lane: u32): u64 {
@@ -92,15 +127,17 @@ function swapQuad(operation: Operation, reduction: Reduction, lane: u32): void {
 }
 
 export function updateMemory(operation: Operation, mask: u32): Status {
-  if (!resolveAccess(operation, mask, regionOf(operation, mask, Access.atomic), Access.atomic)) return Status.faulted;
+  const region = regionOf(operation, mask, Access.atomic);
+  if (!resolveAccess(operation, mask, region, Access.atomic)) return Status.faulted;
   const reduction: Reduction = immediate(operation, UpdateMemoryImmediate.reduction);
   const size = sizeOf(operation);
   if (operation.destinationCount) worker.warp.polled = 1;
 
-  if (reduction === Reduction.add && size === 4) {
-    if (worker.launch.concurrent && spaceOf(operation) !== Space.shared)
-      addWordsAtomically(0, worker.addresses, source(operation, FIRST_DATA_SOURCE), mask);
-    else addWords(operation, mask);
+  if (size === 4 && region.address) {
+    const b = source(operation, FIRST_DATA_SOURCE);
+    const c = source(operation, operation.sourceCount - 1);
+    const olds = operation.destinationCount ? destination(operation, 0) : worker.results;
+    updateWords(0, worker.addresses, b, c, olds, reduction, isInGlobalMemory(operation, ctz(mask)), mask);
     return Status.running;
   }
   const isVector = size > 4 && reduction >= Reduction.addF32 && reduction !== Reduction.addF64;

@@ -4,6 +4,7 @@ import {
   MatchImmediate,
   MatchMode,
   Operation,
+  PLANE_BYTES,
   ReduceWarpImmediate,
   ShuffleImmediate,
   ShuffleMode,
@@ -12,8 +13,20 @@ import {
   VoteMode,
 } from "../../generated/abi";
 import { destination, immediate, source } from "../operands";
-import { fillLanes, hasLane, laneOf, lanesEqualTo, maskOf, setLane, toPredicate } from "../planes";
+import {
+  blendChunk,
+  CHUNK_BYTES,
+  fillLanes,
+  laneOf,
+  lanesEqualTo,
+  maskOf,
+  planeOf,
+  setLane,
+  toPredicate,
+} from "../planes";
 import { reduce } from "../reduction";
+import { gatherWords } from "../transfer";
+import { worker } from "../worker";
 
 /** The lanes of `rest` that share the member mask of its lowest. */
 function nextGroup(operation: Operation, rest: u32): u32 {
@@ -25,33 +38,49 @@ export function syncWarp(_operation: Operation, _mask: u32): Status {
   return Status.running;
 }
 
-/** The lane that `lane` reads, or -1 if that is out of range (PTX ISA, "shfl.sync"). */
+/** The lane that each of four lanes reads, or -1 if that is out of range (PTX ISA, "shfl.sync"). */
+export function shuffleSources(mode: ShuffleMode, lanes: v128, b: v128, c: v128): v128 {
+  const laneBits = i32x4.splat(31);
+  const distance = v128.and(b, laneBits);
+  const segmentMask = v128.and(i32x4.shr_u(c, 8), laneBits);
+  const minLane = v128.and(lanes, segmentMask);
+  const maxLane = v128.or(minLane, v128.andnot(v128.and(c, laneBits), segmentMask));
+  let from = v128.or(minLane, v128.andnot(distance, segmentMask));
+  if (mode === ShuffleMode.up) from = i32x4.sub(lanes, distance);
+  if (mode === ShuffleMode.down) from = i32x4.add(lanes, distance);
+  if (mode === ShuffleMode.butterfly) from = v128.xor(lanes, distance);
+  return v128.or(from, mode === ShuffleMode.up ? i32x4.gt_s(maxLane, from) : i32x4.gt_s(from, maxLane));
+}
+
 export function shuffleSource(mode: ShuffleMode, lane: i32, b: i32, c: i32): i32 {
-  const distance = b & 31;
-  const segmentMask = (c >> 8) & 31;
-  const minLane = lane & segmentMask;
-  const maxLane = minLane | (c & 31 & ~segmentMask);
-  if (mode === ShuffleMode.up) return lane - distance >= maxLane ? lane - distance : -1;
-  let from = minLane | (distance & ~segmentMask);
-  if (mode === ShuffleMode.down) from = lane + distance;
-  if (mode === ShuffleMode.butterfly) from = lane ^ distance;
-  return from <= maxLane ? from : -1;
+  return i32x4.extract_lane(shuffleSources(mode, i32x4.splat(lane), i32x4.splat(b), i32x4.splat(c)), 0);
+}
+
+/** What an absent lane gives a shuffle is undefined; zero keeps it from depending on how registers were allocated. */
+export function zeroAbsentLanes(to: usize, from: usize, mask: u32): void {
+  const present = inline.always(planeOf(mask));
+  for (let at: u32 = 0; at < PLANE_BYTES; at += CHUNK_BYTES) {
+    v128.store(to + at, v128.and(v128.load(from + at), v128.load(present + at)));
+  }
 }
 
 export function shuffle(operation: Operation, mask: u32): Status {
   const mode: ShuffleMode = immediate(operation, ShuffleImmediate.mode);
-  const a = source(operation, 1);
   const b = source(operation, 2);
   const c = source(operation, 3);
   const values = destination(operation, 0);
   const inRange = destination(operation, 1);
-  for (let lanes = mask; lanes !== 0; lanes &= lanes - 1) {
-    const lane = ctz(lanes);
-    const wanted = inline.always(shuffleSource(mode, lane, laneOf(b, lane), laneOf(c, lane)));
-    const from = wanted < 0 ? lane : <u32>wanted;
-    // What an absent lane gives is undefined; zero keeps it from depending on how registers were allocated.
-    setLane(values, lane, hasLane(mask, from) ? laneOf(a, from) : 0);
-    setLane(inRange, lane, toPredicate(wanted >= 0));
+  const offered = worker.results;
+  const offsets = offered + PLANE_BYTES;
+  zeroAbsentLanes(offered, source(operation, 1), mask);
+  const present = inline.always(planeOf(mask));
+  for (let at: u32 = 0; at < PLANE_BYTES; at += CHUNK_BYTES) {
+    const lanes = v128.load(worker.laneIndices + at);
+    const wanted = inline.always(shuffleSources(mode, lanes, v128.load(b + at), v128.load(c + at)));
+    const isInRange = i32x4.ge_s(wanted, i32x4.splat(0));
+    v128.store(offsets, i32x4.shl(v128.bitselect(wanted, lanes, isInRange), 2));
+    inline.always(blendChunk(values, at, inline.always(gatherWords(offsets, <u32>offered)), present));
+    inline.always(blendChunk(inRange, at, isInRange, present));
   }
   return Status.running;
 }

@@ -31,8 +31,8 @@ export const CompiledWarp = defineLayout({
   /** Its Warp record, and its three planes of %tid. */
   warp: "u32",
   threadIndices: "u32",
-  /** The least %tid.x, .y and .z of its lanes. */
-  leastIndices: { bytes: 12 },
+  /** The %tid.x, .y and .z of its first lane. */
+  firstIndices: { bytes: 12 },
 });
 
 /** The addresses of a 32-bit module that were last given a tag. */

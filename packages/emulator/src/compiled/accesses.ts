@@ -1,23 +1,20 @@
-// Loads, stores and atomic additions. Whatever has no fast path here is run by the interpreter's own function.
+// Loads, stores and atomics. Whatever has no fast path here is run by the interpreter's own function.
 
 import { Access, ALL_LANES, CompiledRun, Launch, Reduction, Space, WARP_SIZE, Warp, Worker } from "../abi/index.ts";
 import { immediateOf, isStrongLoad } from "../program/order-sensitivity.ts";
 import type { SegmentBuilder } from "./builder.ts";
 import { type Address, addressCode, type Chunk, startOf } from "./chunk.ts";
-import { delegateEffect, delegateQuery, finalLanes } from "./delegation.ts";
+import { delegateEffect, delegateQuery, finalLanes, finalResults } from "./delegation.ts";
 import { locatePatterned, type Patterned } from "./patterned-addresses.ts";
+import { LANES_OF_CHUNK } from "./patterns.ts";
 import { runField, SCRATCH, WARP, WORKER } from "./registers.ts";
 import { locateScattered } from "./scattered-addresses.ts";
 import { type AccessForm, accessFormOf } from "./sites.ts";
 import { emitStrip } from "./strips.ts";
-import { gatherChunk, loadChunk, SCALAR_LOADS, SCALAR_STORES, storeChunk } from "./transfers.ts";
+import { GATHER_COST, gatherAt, loadChunk, SCALAR_LOADS, SCALAR_STORES, storeChunk } from "./transfers.ts";
 import { codeOf, isUniform, type Plane, type Results, uniform, type Value } from "./values.ts";
 import { type Code, ValueType } from "./wasm/code.ts";
-import { get, i32, i32x4, when } from "./wasm/instructions.ts";
-
-const LANES = [0, 1, 2, 3];
-/** About how many instructions it takes to fill a vector from four places. */
-const GATHER_COST = 4;
+import { get, i32, when } from "./wasm/instructions.ts";
 
 /** Where the lanes of a store or an atomic go, for the segment's ending. */
 interface Targets {
@@ -50,11 +47,12 @@ function loadScattered(builder: SegmentBuilder, form: AccessForm): Value[] | und
   if (!scattered) return undefined;
   const { flat, distances } = scattered;
   const { length } = builder.step.destinations;
-  const produce = (chunk: Chunk): Results => {
-    const addresses = LANES.map((lane): Address => [i32.add(flat, i32x4.extractLane(chunk.word(distances), lane)), 0]);
-    return gatherChunk(chunk, addresses, form.size);
-  };
+  const produce = (chunk: Chunk): Results => gatherAt(chunk, [flat, 0], chunk.word(distances), form.size);
   return builder.node({ inputs: [distances], cost: (1 + length) * GATHER_COST, produce }, length);
+}
+
+function notePolling(lanes: Code): Code {
+  return when(lanes, i32.store(WARP, Warp.polled, i32.const(1)));
 }
 
 export function load(builder: SegmentBuilder): Value[] {
@@ -67,7 +65,7 @@ export function load(builder: SegmentBuilder): Value[] {
       : (loadScattered(builder, form) ?? delegateQuery(builder));
   }
   if (!patterned) return delegateQuery(builder);
-  builder.emit(when(patterned.lanes, i32.store(WARP, Warp.polled, i32.const(1))));
+  builder.emit(notePolling(patterned.lanes));
   return loadPatterned(builder, patterned, form.size);
 }
 
@@ -84,7 +82,7 @@ function targetsOf(builder: SegmentBuilder, form: AccessForm): Targets | undefin
   const plane = builder.toPlane(scattered.distances);
   const addresses = (chunk: Chunk): Address[] => {
     const [base, offset] = chunk.within(startOf(plane));
-    return LANES.map((lane) => [
+    return LANES_OF_CHUNK.map((lane) => [
       chunk.keep(i32.add(scattered.flat, i32.load(base, offset + 4 * lane)), ValueType.i32),
       0,
     ]);
@@ -147,35 +145,44 @@ export function store(builder: SegmentBuilder): void {
   builder.ending.push(writeLanes(builder, targets, write, oneByOne));
 }
 
-/** Counters and histograms: additions of words whose old values nothing uses. */
-function isPlainAddition({ step, compilation }: SegmentBuilder): boolean {
-  const adds = immediateOf(step, "reduction") === Reduction.add && immediateOf(step, "size") === 4;
-  // A kernel that keeps records needs its changes to memory counted.
-  return adds && step.destinations.length === 0 && !compilation.turns.byRecords;
+/** Counters and histograms, where no other worker runs and nothing uses the old values. */
+function addInPlace(builder: SegmentBuilder, targets: Targets, addends: Plane, oneByOne: Code): Code {
+  const value = builder.read(builder.step.sources[2]);
+  const write = (chunk: Chunk): Code => {
+    const [base, offset] = chunk.within(startOf(addends));
+    const addend = (lane: number): Code => (isUniform(value) ? codeOf(value.base) : i32.load(base, offset + 4 * lane));
+    return targets.addresses(chunk).map((to, lane) => i32.store(...to, i32.add(i32.load(...to), addend(lane))));
+  };
+  return writeLanes(builder, targets, write, oneByOne);
 }
 
 export function update(builder: SegmentBuilder): void {
-  const form = isPlainAddition(builder) ? accessFormOf(builder, Access.atomic) : undefined;
+  const { step, compilation } = builder;
+  const [reduction, size, space] = ["reduction", "size", "space"].map((name) => immediateOf(step, name));
+  // An f32 sum flushes in global memory only, so it must know where it is.
+  const hasFastPath = size === 4 && !(reduction === Reduction.addF32 && space === Space.generic);
+  const form = hasFastPath ? accessFormOf(builder, Access.atomic) : undefined;
   const targets = form && targetsOf(builder, form);
   if (!form || !targets) {
     delegateEffect(builder);
     return;
   }
 
-  const value = builder.read(builder.step.sources[2]);
-  const plane = builder.toPlane(value, true);
-  const write = (chunk: Chunk): Code => {
-    const [base, offset] = chunk.within(startOf(plane));
-    const addend = (lane: number): Code => (isUniform(value) ? codeOf(value.base) : i32.load(base, offset + 4 * lane));
-    return targets.addresses(chunk).map((to, lane) => i32.store(...to, i32.add(i32.load(...to), addend(lane))));
+  const [b, c = b] = step.sources.slice(2).map((word) => builder.toPlane(builder.read(word), true));
+  const [olds = builder.temporary()] = finalResults(builder);
+  const mayBeGlobal = space !== Space.shared;
+  const oneByOne = (): Code => {
+    const addresses = [targets.start, targets.distances(), ...[b, c, olds].map(startOf)].map(addressCode);
+    const immediates = [reduction, Number(mayBeGlobal)].map(i32.const);
+    return compilation.library.call("updateWords", ...addresses, ...immediates, targets.lanes);
   };
-  const callOnLanes = (name: string) => (): Code => {
-    const addresses = [targets.start, targets.distances(), startOf(plane)].map(addressCode);
-    return builder.compilation.library.call(name, ...addresses, targets.lanes);
-  };
-  const alone = writeLanes(builder, targets, write, callOnLanes("addLanes"));
+  if (step.destinations.length > 0) builder.ending.push(notePolling(targets.lanes));
+  // A kernel that keeps records needs its changes to memory counted. One that uses old values always keeps them.
+  if (reduction !== Reduction.add || compilation.turns.byRecords) {
+    builder.ending.push(oneByOne);
+    return;
+  }
+  const alone = addInPlace(builder, targets, b, oneByOne);
   const isConcurrent = i32.load(runField(CompiledRun.launch), Launch.concurrent);
-  builder.ending.push(
-    form.space === Space.shared ? alone : when(isConcurrent, callOnLanes("addWordsAtomically"), alone),
-  );
+  builder.ending.push(mayBeGlobal ? when(isConcurrent, oneByOne, alone) : alone);
 }

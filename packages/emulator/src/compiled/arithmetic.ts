@@ -7,6 +7,7 @@ import { float32 } from "../primitives/float32.ts";
 import type { SegmentBuilder } from "./builder.ts";
 import type { Chunk } from "./chunk.ts";
 import { COMPARISON_RULES, combinePredicates } from "./comparison-rules.ts";
+import { LANES_OF_CHUNK } from "./patterns.ts";
 import { SCALAR_RULES } from "./scalar-rules.ts";
 import {
   type Affine,
@@ -38,7 +39,6 @@ const RAW_F32 = new Map<Primitive, Instruction>([
 
 /** The bytes of Wasm that make about one vector instruction. */
 const BYTES_PER_COST = 12;
-const LANES = [0, 1, 2, 3];
 const ZERO_VECTOR = v128.const([0, 0, 0, 0]);
 
 /** A source of a primitive: an immediate, or its one or two words. */
@@ -107,7 +107,9 @@ function computeLanes(chunk: Chunk, application: Application): Results {
         : i32x4.extractLane(vectors[index][0], at),
     );
   if (application.primitive.result === "word") {
-    return { words: [chunk.keep(LANES.reduce((vector, at) => i32x4.replaceLane(vector, at, lane(at)), ZERO_VECTOR))] };
+    return {
+      words: [chunk.keep(LANES_OF_CHUNK.reduce((vector, at) => i32x4.replaceLane(vector, at, lane(at)), ZERO_VECTOR))],
+    };
   }
   const half = (first: number): Code => chunk.keep(i64x2.replaceLane(i64x2.splat(lane(first)), 1, lane(first + 1)));
   return { pair: [half(0), half(2)] };
@@ -157,7 +159,7 @@ export function compute(
 
   const isLanewise = primitive.shape === "lane";
   const isWide = primitive.result === "wide" || primitive.sources.includes("wide");
-  const calls = isLanewise ? LANES.length : 1 + Number(isWide);
+  const calls = isLanewise ? LANES_OF_CHUNK.length : 1 + Number(isWide);
   const cost = raw ? 1 : calls * Math.ceil(library.byteLengthOf(primitive.name) / BYTES_PER_COST);
   const produce = (chunk: Chunk): Results => (isLanewise ? computeLanes : computeVectors)(chunk, application);
   return builder.node(

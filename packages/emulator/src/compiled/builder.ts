@@ -163,8 +163,8 @@ export class SegmentBuilder {
   }
 
   /**
-   * A plane that holds the value once the strip has ended. The last strip overwrites homes chunk by chunk, so whatever
-   * reads other chunks in a strip, or reads in the segment's ending, needs `outlastsHomes`.
+   * A plane that holds the value once the strip has ended. With `outlastsHomes`, also in the segment's ending. The last
+   * strip overwrites homes chunk by chunk, so in a strip each chunk may read only its own part.
    */
   toPlane(value: Value, outlastsHomes = false): Plane {
     if (value.kind === "computed") return this.keepResult(value);
@@ -174,11 +174,14 @@ export class SegmentBuilder {
       if (!outlastsHomes || !this.segment.steps.some(assigns)) return value;
     }
     if (value.kind === "affine" && !value.base.local) return this.constantPlane(value);
-    return this.remember(value, () => {
-      const plane = this.temporary();
-      this.strip.outputs.push(storeInto(plane, value));
-      return plane;
-    });
+    return this.remember(value, () => this.copyToPlane(value));
+  }
+
+  /** A new plane that holds the value once the strip has ended. */
+  copyToPlane(value: Value): Plane {
+    const plane = this.temporary();
+    this.strip.outputs.push(storeInto(plane, value));
+    return plane;
   }
 
   /** The lanes that a guard leaves on, of all 32. Unless `laneBitsOf` knows them, they are ready after the strip. */

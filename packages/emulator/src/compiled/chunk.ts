@@ -1,7 +1,7 @@
 // Four lanes of a strip: their values as vectors in locals.
 
 import { CompiledWarp } from "../abi/index.ts";
-import { CHUNK_COUNT, CHUNK_LANES, type Pattern } from "./patterns.ts";
+import { CHUNK_LANES, LANES_OF_CHUNK, type Pattern } from "./patterns.ts";
 import { FRAME, frameField, MASK, SCRATCH } from "./registers.ts";
 import type { Scratch } from "./scratch.ts";
 import { codeOf, isUniform, type Node, type Pair, type Plane, type Results, type Value } from "./values.ts";
@@ -68,8 +68,7 @@ export class Chunk {
   laneAddresses([flat, offset]: Address, pattern: Pattern): Address[] {
     const { position } = this;
     if (typeof position === "number") {
-      const distances = pattern.distances.slice(CHUNK_LANES * position, CHUNK_LANES * (position + 1));
-      return distances.map((distance) => [flat, offset + distance]);
+      return pattern.distancesOfChunk(position).map((distance) => [flat, offset + distance]);
     }
 
     const lookUp = (table: readonly number[], lane: number): Code => {
@@ -79,13 +78,12 @@ export class Chunk {
         this.remember(`${table} ${lane}`, () => i32.load(...entry), ValueType.i32),
       );
     };
-    const within = pattern.withinChunks();
-    if (!within) return [0, 1, 2, 3].map((lane) => [lookUp(pattern.distances, lane), offset]);
+    const { starts, within } = pattern.chunking;
+    if (!within) return LANES_OF_CHUNK.map((lane) => [lookUp(pattern.distances, lane), offset]);
 
-    const starts = Array.from({ length: CHUNK_COUNT }, (_, chunk) => pattern.chunkStart(chunk));
     const isLinear = starts[1] % CHUNK_LANES === 0 && starts.every((start, chunk) => start === chunk * starts[1]);
-    const table = starts.flatMap((start) => new Array(CHUNK_LANES).fill(start));
-    const base = isLinear ? this.within([flat, 0], starts[1] / CHUNK_LANES)[0] : lookUp(table, 0);
+    const table = (): number[] => starts.flatMap((start) => new Array(CHUNK_LANES).fill(start));
+    const base = isLinear ? this.within([flat, 0], starts[1] / CHUNK_LANES)[0] : lookUp(table(), 0);
     return within.map((distance) => [base, offset + distance]);
   }
 

@@ -45,15 +45,19 @@ export function delegateQuery(builder: SegmentBuilder): Plane[] {
   return results;
 }
 
-/** The planes of the operands of a segment's last step. Its results go straight to their homes. */
-export function finalOperands(builder: SegmentBuilder): Plane[] {
+/** The planes for the results of a segment's last step, which go straight to their homes. */
+export function finalResults(builder: SegmentBuilder): Plane[] {
   const { step, segment, compilation } = builder;
-  const inputs = step.sources.map((word) => builder.toPlane(builder.read(word), true));
-  const results = step.destinations.map(({ id }) => {
+  return step.destinations.map(({ id }) => {
     const home = compilation.widenHome(id, segment, PLANE);
     return home ? builder.homePlane(home) : builder.temporary();
   });
-  return [...results, ...inputs];
+}
+
+/** The planes of all the operands of a segment's last step. */
+export function finalOperands(builder: SegmentBuilder): Plane[] {
+  const inputs = builder.step.sources.map((word) => builder.toPlane(builder.read(word), true));
+  return [...finalResults(builder), ...inputs];
 }
 
 /** The lanes that run a segment's last step, for its ending. */

@@ -1,6 +1,6 @@
 // Steps that are not pure, but change nothing besides their destinations.
 
-import { coordinatesOf } from "@ptxkit/backend";
+import { coordinatesOf, volume } from "@ptxkit/backend";
 import type { Dim3 } from "@ptxkit/parser";
 import { CompiledWarp, PLANE_BYTES, Space, TagMemo, WARP_SIZE, Warp } from "../abi/index.ts";
 import { control } from "../primitives/control.ts";
@@ -30,26 +30,30 @@ import { i32, when } from "./wasm/instructions.ts";
 
 export type Query = (builder: SegmentBuilder) => readonly Value[];
 
-/** For each warp, its least %tid along an axis and how its lanes lie above that. */
-function threadIndexPatterns(block: Dim3, axis: number): { least: number; pattern: Pattern }[] {
+/** How %tid along an axis lies in all warps alike, and the low bits that are zero in each warp's least. */
+function threadIndexShape(block: Dim3, axis: number): { pattern: Pattern; zeros: number } | undefined {
   const name = (["x", "y", "z"] as const)[axis];
-  const warpCount = Math.ceil((block.x * block.y * block.z) / WARP_SIZE);
-  const split = (warp: number) => Pattern.of((lane) => coordinatesOf(warp * WARP_SIZE + lane, block)[name]);
-  return Array.from({ length: warpCount }, (_, warp) => split(warp) ?? { least: 0, pattern: Pattern.UNIFORM });
+  const indexOf = (thread: number): number => coordinatesOf(thread, block)[name];
+  const { pattern } = Pattern.of(indexOf) as { pattern: Pattern };
+  let leastBits = 0;
+  // The lanes that a short last warp lacks may be taken to follow the pattern.
+  for (let thread = 0; thread < volume(block); thread++) {
+    const lane = thread % WARP_SIZE;
+    const least = indexOf(thread - lane);
+    if (indexOf(thread) !== least + pattern.distances[lane]) return undefined;
+    leastBits |= least;
+  }
+  return { pattern, zeros: trailingZeros(leastBits) };
 }
 
 const threadIndex: Query = (builder) => {
   const [axis] = builder.step.immediates;
-  const warps = threadIndexPatterns(builder.compilation.options.block, axis);
-  const [{ pattern }] = warps;
-  if (warps.some((warp) => warp.pattern.key !== pattern.key)) {
-    return [{ kind: "plane", area: "threadIndices", offset: axis * PLANE_BYTES }];
-  }
-  const zeros = trailingZeros(warps.reduce((bits, { least }) => bits | least, 0));
+  const shape = threadIndexShape(builder.compilation.options.block, axis);
+  if (!shape) return [{ kind: "plane", area: "threadIndices", offset: axis * PLANE_BYTES }];
   const base = builder.remember(`thread index ${axis}`, () =>
-    builder.scalar(frameField(CompiledWarp.leastIndices + 4 * axis), zeros),
+    builder.scalar(frameField(CompiledWarp.firstIndices + 4 * axis), shape.zeros),
   );
-  return [{ kind: "affine", base, pattern }];
+  return [{ kind: "affine", base, pattern: shape.pattern }];
 };
 
 /** A 32-bit address gets the tag of one lane's, if all the lanes that run point into that region. */

@@ -1,17 +1,7 @@
 // Runs one compiled kernel for one worker, a slice at a time.
 
 import { alignUp } from "@ptxkit/backend";
-import {
-  Block,
-  CompiledRun,
-  CompiledWarp,
-  Launch,
-  PLANE_BYTES,
-  Status,
-  WARP_SIZE,
-  Warp,
-  Worker,
-} from "../abi/index.ts";
+import { Block, CompiledRun, CompiledWarp, Launch, PLANE_BYTES, Status, Warp, Worker } from "../abi/index.ts";
 import type { Span } from "../runtime/heap.ts";
 import type { Interpreter } from "../runtime/interpreter.ts";
 import type { ThreadState } from "../runtime/thread-state.ts";
@@ -128,8 +118,7 @@ export class CompiledRunner {
     const { heap } = this.state;
     heap.set(frame, CompiledWarp.threadIndices, planes);
     for (let axis = 0; axis < 3; axis++) {
-      const first = (planes + axis * PLANE_BYTES) >>> 2;
-      heap.set(frame, CompiledWarp.leastIndices + 4 * axis, Math.min(...heap.words.subarray(first, first + WARP_SIZE)));
+      heap.set(frame, CompiledWarp.firstIndices + 4 * axis, heap.get(planes, axis * PLANE_BYTES));
     }
   }
 }

@@ -7,7 +7,7 @@ import { integer } from "../primitives/integer.ts";
 import { compute } from "./arithmetic.ts";
 import type { SegmentBuilder } from "./builder.ts";
 import { addressCode, type Chunk, startOf } from "./chunk.ts";
-import { Pattern } from "./patterns.ts";
+import { LANE_INDICES, Pattern } from "./patterns.ts";
 import { SCRATCH, WARP } from "./registers.ts";
 import { type AccessForm, fixedLocalMemory, isMisaligned, Site } from "./sites.ts";
 import {
@@ -22,7 +22,7 @@ import {
   type Value,
 } from "./values.ts";
 import type { Code } from "./wasm/code.ts";
-import { drop, get, i32, i32x4, select, v128, when } from "./wasm/instructions.ts";
+import { drop, get, i32, i32x4, select, splatConstant, v128, when } from "./wasm/instructions.ts";
 
 /** Every lane may access `flat` plus its distance. */
 export interface Scattered {
@@ -53,10 +53,6 @@ interface Plan {
 /** An index that is this far from its least value, or less, is the same whether it is signed or not. */
 const MAX_INDEX = 2 ** 30;
 const NULL_POINTER = [constantValue(0), constantValue(0)] as const;
-
-function splatConstant(value: number): Code {
-  return v128.const([value, value, value, value]);
-}
 
 function scaled(element: Element | undefined, factor: number | undefined): Element | undefined {
   if (element?.array !== NULL_POINTER || !factor || factor < 0 || element.factor * factor >= 2 ** 31) return undefined;
@@ -198,7 +194,7 @@ export function locateScattered(builder: SegmentBuilder, form: AccessForm): Scat
         ? i32x4.shl(distances, i32.const(trailingZeros(factor)))
         : i32x4.mul(distances, splatConstant(factor));
     if (laneStride) {
-      const rows = builder.compilation.scratch.table(Array.from({ length: WARP_SIZE }, (_, lane) => lane * laneStride));
+      const rows = builder.compilation.scratch.table(LANE_INDICES.map((lane) => lane * laneStride));
       distances = i32x4.add(distances, v128.load(...chunk.within([get(SCRATCH), rows])));
     }
     return { words: [chunk.keep(distances), chunk.keep(wrong)] };

@@ -36,6 +36,10 @@ export class Scratch {
 
   /** A table of constants. */
   table(words: readonly number[]): number {
-    return this.place(words.join(), () => words, words.length * 4 === PLANE_BYTES ? PLANE_BYTES : VECTOR_BYTES);
+    const alignment = words.length * 4 === PLANE_BYTES ? PLANE_BYTES : VECTOR_BYTES;
+    const offset = this.places.get(words) ?? this.place(words.join(), () => words, alignment);
+    // Most tables are asked for again and again, and comparing contents is slow.
+    this.places.set(words, offset);
+    return offset;
   }
 }

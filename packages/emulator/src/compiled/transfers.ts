@@ -1,7 +1,7 @@
 // Moves a chunk's lanes between vectors and checked addresses, in as few instructions as their pattern allows.
 
 import type { Address, Chunk } from "./chunk.ts";
-import type { Pattern } from "./patterns.ts";
+import { LANES_OF_CHUNK, type Pattern } from "./patterns.ts";
 import type { Results, Value } from "./values.ts";
 import type { Code } from "./wasm/code.ts";
 import { i16x8, i32, i32x4, v128 } from "./wasm/instructions.ts";
@@ -11,6 +11,9 @@ type LaneSize = keyof typeof v128.loadLane;
 /** By size in bytes. */
 export const SCALAR_LOADS: Record<number, typeof i32.load> = { 1: i32.load8, 2: i32.load16, 4: i32.load };
 export const SCALAR_STORES: Record<number, typeof i32.store> = { 1: i32.store8, 2: i32.store16, 4: i32.store };
+
+/** About how many instructions it takes to fill a vector from four places. */
+export const GATHER_COST = 4;
 
 const VECTOR_BYTES = 16;
 const ZERO_VECTOR = v128.const([0, 0, 0, 0]);
@@ -33,7 +36,7 @@ function quadsOf(size: number): number[] {
 }
 
 /** Loads `size` bytes from an address for each lane. */
-export function gatherChunk(chunk: Chunk, lanes: readonly Address[], size: number): Results {
+function gatherChunk(chunk: Chunk, lanes: readonly Address[], size: number): Results {
   if (size >= VECTOR_BYTES) {
     const rows = (offset: number): Code[] => lanes.map((lane) => chunk.keep(v128.load(...shifted(lane, offset))));
     return { words: quadsOf(size).flatMap((offset) => transpose(chunk, rows(offset))) };
@@ -49,6 +52,12 @@ export function gatherChunk(chunk: Chunk, lanes: readonly Address[], size: numbe
     else vector = v128.loadLane[size as LaneSize](...address, vector, (4 * lane) / size);
   });
   return { words: [chunk.keep(vector)] };
+}
+
+/** Loads `size` bytes for each lane, at its distance from `start`. */
+export function gatherAt(chunk: Chunk, [base, offset]: Address, distances: Code, size: number): Results {
+  const lanes = LANES_OF_CHUNK.map((lane): Address => [i32.add(base, i32x4.extractLane(distances, lane)), offset]);
+  return gatherChunk(chunk, lanes, size);
 }
 
 export function loadChunk(chunk: Chunk, address: Address, pattern: Pattern, size: number): Results {

@@ -118,6 +118,7 @@ export const i32x4 = {
   add: plain(simd(174)),
   mul: plain(simd(181)),
   eq: plain(simd(55)),
+  gtS: plain(simd(59)),
   minU: plain(simd(183)),
 };
 
@@ -175,6 +176,10 @@ export function branchIf(condition: Code, label: Label): Code {
 
 export function branchTable(index: Code, labels: readonly Label[], otherwise: Label): Code {
   return [index, 0x0e, unsigned(labels.length), labels, otherwise];
+}
+
+export function splatConstant(value: number): Code {
+  return v128.const([value, value, value, value]);
 }
 
 export function not(bits: Code): Code {

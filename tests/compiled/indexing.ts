@@ -3,7 +3,7 @@
 
 import type { Random } from "../support/random-kernels/random.ts";
 
-const BLOCKS = [[32], [64], [48], [16, 4], [8, 2, 4], [3, 11], [32, 3], [1, 64], [7]];
+const BLOCKS = [[32], [64], [48], [100], [16, 3], [16, 4], [8, 2, 4], [3, 11], [32, 3], [1, 64], [7]];
 const SPECIALS = ["%tid.x", "%tid.x", "%tid.y", "%tid.z", "%laneid", "%ctaid.x", "%ntid.x", "%nctaid.x", "%warpid"];
 const CONSTANTS = [0, 1, 2, 3, 4, 5, 7, 8, 16, 31, 32, 96, 255, -1, -4, -16, -32, 0x7fff_fff0, 0x8000_0000, 0xffff];
 const BINARY = ["add.s32", "add.s32", "sub.s32", "mul.lo.s32", "and.b32", "or.b32", "xor.b32", "min.s32", "max.u32"];
@@ -18,6 +18,7 @@ const ACCESSES: [size: number, type: string, operand: string][] = [
   [8, "v2.u32", "{V, %r14}"],
   [16, "v4.u32", "{%r13, V, %r14, %r12}"],
 ];
+const REDUCTIONS = ["add.u32", "add.u32", "add.f32", "min.s32", "max.u32", "xor.b32", "inc.u32"];
 const SPACES = { ".global": "%out", ".shared": "%d6", ".local": "%d7", "": "%d5" };
 
 class Writer {
@@ -53,6 +54,8 @@ class Writer {
     const seeWide = (name: string): string =>
       `mov.b64 {%r13, %r14}, ${name}; xor.b32 %r15, %r15, %r${13 + random.below(2)};`;
     const [d, p] = [wide(), flag()];
+    const shuffle = `shfl.sync.${random.pick(["up", "down", "bfly", "idx"])}.b32`;
+    const clamp = random.pick([31, 0, 0x181f, word()]);
     const seeFlag = `@${p} add.u32 %r15, %r15, 7;`;
     return random.pick([
       `mov.u32 ${result}, ${random.pick(SPECIALS)};`,
@@ -71,7 +74,8 @@ class Writer {
       `mul.wide.${sign()}32 ${d}, ${word()}, ${operand()}; ${random.chance(0.5) ? seeWide(d) : ""}`,
       `${random.pick(["add", "sub", "mul.lo"])}.s64 ${d}, ${wide()}, ${random.pick([wide(), "-3"])}; ${seeWide(d)}`,
       `shl.b64 ${d}, ${wide()}, ${random.pick([2, 27, 31])}; ${seeWide(d)}`,
-      `activemask.b32 %r13; shfl.sync.bfly.b32 ${result}, ${word()}, ${random.below(32)}, 31, %r13;`,
+      `activemask.b32 %r13; ${shuffle} ${result}, ${word()}, ${random.below(32)}, ${clamp}, %r13;`,
+      `activemask.b32 %r13; ${shuffle} ${result}|${p}, ${word()}, ${operand()}, ${clamp}, %r13; ${seeFlag}`,
       `activemask.b32 %r13; vote.sync.${random.pick(["all", "any", "uni"])}.pred ${p}, ${flag()}, %r13; ${seeFlag}`,
     ]);
   }
@@ -88,7 +92,12 @@ class Writer {
       `ld${space}.${type} ${operand}, ${address}; xor.b32 %r15, %r15, ${value};`,
       `st${space}.${type} ${address}, ${operand};`,
     ];
-    if (size === 4 && space !== ".local") forms.push(`red${space}.add.u32 ${address}, ${value};`);
+    if (size === 4 && space !== ".local") {
+      const [reduction, old] = [random.pick(REDUCTIONS), this.word()];
+      const atomic = random.chance(0.8) ? `${reduction} ${old}, ${address}` : `cas.b32 ${old}, ${address}, 0xcdcdcdcd`;
+      forms.push(`red${space}.${reduction} ${address}, ${value};`);
+      forms.push(`atom${space}.${atomic}, ${value}; xor.b32 %r15, %r15, ${old};`);
+    }
     return `${index} mad.wide.${this.sign()}32 %d4, %r11, ${size}, ${base}; ${this.guard()}${random.pick(forms)}`;
   }
 

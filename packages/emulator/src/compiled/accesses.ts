@@ -10,11 +10,14 @@ import { LANES_OF_CHUNK } from "./patterns.ts";
 import { runField, SCRATCH, WARP, WORKER } from "./registers.ts";
 import { locateScattered } from "./scattered-addresses.ts";
 import { type AccessForm, accessFormOf } from "./sites.ts";
-import { emitStrip } from "./strips.ts";
+import { emitStrip, type Output } from "./strips.ts";
 import { GATHER_COST, gatherAt, loadChunk, SCALAR_LOADS, SCALAR_STORES, storeChunk } from "./transfers.ts";
 import { codeOf, isUniform, type Plane, type Results, uniform, type Value } from "./values.ts";
 import { type Code, ValueType } from "./wasm/code.ts";
 import { get, i32, when } from "./wasm/instructions.ts";
+
+/** What it takes to work out four addresses that have no pattern. */
+const SCATTER_COST = 8;
 
 /** Where the lanes of a store or an atomic go, for the segment's ending. */
 interface Targets {
@@ -91,10 +94,10 @@ function targetsOf(builder: SegmentBuilder, form: AccessForm): Targets | undefin
 }
 
 /** Runs `write` on each chunk if all 32 lanes run. The bytes of a lane that does not may be another worker's. */
-function writeLanes(builder: SegmentBuilder, { lanes }: Targets, write: (chunk: Chunk) => Code, oneByOne: Code): Code {
+function writeLanes(builder: SegmentBuilder, { lanes }: Targets, write: Omit<Output, "inputs">, oneByOne: Code): Code {
   const settings = { locals: builder.locals, scratch: builder.compilation.scratch, diverges: false };
-  const strip = { nodes: [], outputs: [{ inputs: [], write }] };
-  const allLanes = (): Code => builder.remember(write, () => emitStrip(strip, settings));
+  const strip = { nodes: [], outputs: [{ inputs: [], ...write }] };
+  const allLanes = (): Code => emitStrip(strip, settings);
   return when(i32.eq(lanes, i32.const(ALL_LANES)), allLanes, oneByOne);
 }
 
@@ -142,7 +145,8 @@ export function store(builder: SegmentBuilder): void {
     const addresses = [[flat, offset + 4 * word] as const, targets.distances(), startOf(plane)].map(addressCode);
     return compilation.library.call("storeLanes", ...addresses, i32.const(Math.min(size, 4)), lanes);
   });
-  builder.ending.push(writeLanes(builder, targets, write, oneByOne));
+  const cost = adjoins ? planes.length : planes.length * GATHER_COST + (patterned ? 0 : SCATTER_COST);
+  builder.ending.push(writeLanes(builder, targets, { cost, write }, oneByOne));
 }
 
 /** Counters and histograms, where no other worker runs and nothing uses the old values. */
@@ -153,7 +157,7 @@ function addInPlace(builder: SegmentBuilder, targets: Targets, addends: Plane, o
     const addend = (lane: number): Code => (isUniform(value) ? codeOf(value.base) : i32.load(base, offset + 4 * lane));
     return targets.addresses(chunk).map((to, lane) => i32.store(...to, i32.add(i32.load(...to), addend(lane))));
   };
-  return writeLanes(builder, targets, write, oneByOne);
+  return writeLanes(builder, targets, { cost: GATHER_COST + SCATTER_COST, write }, oneByOne);
 }
 
 export function update(builder: SegmentBuilder): void {

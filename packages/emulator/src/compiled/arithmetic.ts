@@ -115,8 +115,9 @@ function computeLanes(chunk: Chunk, application: Application): Results {
   return { pair: [half(0), half(2)] };
 }
 
-function isHighWord({ sources }: PurePrimitive, index: number): boolean {
-  return sources.flatMap((width) => ({ word: [false], wide: [false, true], immediate: [] })[width])[index];
+/** The words of a primitive's sources, without the high words of wide ones. */
+function lowWordsOf(primitive: PurePrimitive, words: readonly Value[]): Value[] {
+  return operandsOf(primitive, words, []).flatMap((operand) => (Array.isArray(operand) ? [operand[0]] : []));
 }
 
 function computeByRule(
@@ -127,8 +128,7 @@ function computeByRule(
 ): Value[] | undefined {
   if (primitive === bits.move) return [words[0]];
   // A wide rule sees to the high words of its wide sources.
-  const isLeftToRule = (index: number): boolean => WIDE_RULES.has(primitive) && isHighWord(primitive, index);
-  for (const [index, word] of words.entries()) if (!isLeftToRule(index)) builder.settle(word);
+  for (const word of WIDE_RULES.has(primitive) ? lowWordsOf(primitive, words) : words) builder.settle(word);
   const results =
     combinePredicates(builder, primitive, words) ??
     (words.every(isAffine) ? RULES.get(primitive)?.(builder, words, immediates) : undefined);

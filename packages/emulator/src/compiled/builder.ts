@@ -6,9 +6,10 @@ import type { Guard, VariableWord, Word } from "../ir/ir.ts";
 import { type Chunk, startOf } from "./chunk.ts";
 import type { Compilation } from "./compilation.ts";
 import { type Home, isConstant } from "./homes.ts";
+import type { SegmentCode } from "./regions.ts";
 import { frameField, MASK, runField, setFrameField } from "./registers.ts";
 import type { Segment, Step } from "./segments.ts";
-import { emitStrip, type Output, type Strip } from "./strips.ts";
+import { emitStrip, emittedCostOf, type Output, type Strip } from "./strips.ts";
 import {
   type Affine,
   type Computed,
@@ -30,6 +31,8 @@ import { type Code, type Local, Locals, ValueType } from "./wasm/code.ts";
 import { get, i32, i32x4, not, set, v128, when } from "./wasm/instructions.ts";
 
 const WRAP_REASON = "an index wrapped around in some lanes of a warp";
+/** A store, or a branch at which lanes may part. */
+const ENDING_COST = 16;
 
 export class SegmentBuilder {
   readonly locals: Locals;
@@ -137,16 +140,19 @@ export class SegmentBuilder {
     this.written.set(id, value);
   }
 
-  node(definition: Omit<Node, "strip" | "planes">, resultCount = 1): Computed[] {
-    const node: Node = { ...definition, strip: this.strips.length - 1, planes: [] };
+  node({ inputs, cost, produce, origin }: Omit<Node, "strip" | "planes">, resultCount = 1): Computed[] {
+    const node: Node = { inputs, cost, produce, origin, strip: this.strips.length - 1, planes: [] };
     this.strip.nodes.push(node);
-    return Array.from({ length: resultCount }, (_, index) => ({ kind: "computed", node, index }));
+    const results: Computed[] = [];
+    for (let index = 0; index < resultCount; index++) results.push({ kind: "computed", node, index });
+    return results;
   }
 
   /** Has the strip find lanes in which something went wrong. If there are any, `failure` runs after it. */
   watch(wrong: Value, failure: Code): void {
     const found = this.keep(v128.const([0, 0, 0, 0]), ValueType.v128);
-    this.strip.outputs.push({ inputs: [wrong], write: (chunk) => set(found, v128.or(get(found), chunk.word(wrong))) });
+    const write = (chunk: Chunk): Code => set(found, v128.or(get(found), chunk.word(wrong)));
+    this.strip.outputs.push({ inputs: [wrong], cost: 1, write });
     this.verdicts.push(when(v128.anyTrue(get(found)), failure));
   }
 
@@ -209,8 +215,8 @@ export class SegmentBuilder {
     return ids.get(object) as number;
   }
 
-  /** The segment's code. Every home has its place by now. */
-  finish(): Code {
+  /** The segment's code, which starts with `entry`. Every home has its place by now. */
+  finish(entry: Code): SegmentCode {
     const { compilation, locals, diverges } = this;
     if (this.verdicts.length > 0) this.flush();
     const commits = [...this.written].map(([id, value]) => this.commit(id, value));
@@ -220,7 +226,8 @@ export class SegmentBuilder {
     });
     const settings = { locals, scratch: compilation.scratch, diverges };
     const strips = this.strips.map((strip) => [strip.before, locals.borrow(() => emitStrip(strip, settings))]);
-    return [strips, commits, this.ending];
+    const cost = this.strips.reduce((total, strip) => total + emittedCostOf(strip), ENDING_COST);
+    return { code: [entry, strips, commits, this.ending], cost };
   }
 
   /** The home of a word, as a plane. Its place is looked up late. */
@@ -277,7 +284,7 @@ export class SegmentBuilder {
     const bits = this.keep(i32.const(0));
     const write = (chunk: Chunk): Code =>
       set(bits, i32.or(get(bits), i32.shl(i32x4.bitmask(chunk.word(value)), chunk.firstLane)));
-    this.strip.outputs.push({ inputs: [value], write });
+    this.strip.outputs.push({ inputs: [value], cost: 1, write });
     return bits;
   }
 
@@ -334,5 +341,5 @@ function storeInto(plane: Plane, value: Value, blends = false): Output {
     if (!blends) return v128.store(...address, chunk.word(value));
     return v128.store(...address, v128.bitselect(chunk.word(value), v128.load(...address), chunk.activeLanes));
   };
-  return { inputs: [value], write };
+  return { inputs: [value], cost: blends ? 2 : 1, write };
 }

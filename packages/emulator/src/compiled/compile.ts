@@ -136,7 +136,7 @@ export function compileKernel(program: Program, options: CompileOptions): Compil
   const frameBytes = placeHomes(compilation);
   const bodies = kernel.segments.map(({ index }) => {
     const builder = builders[index];
-    return builder && [joinWaitingLanes(builder), builder.finish()];
+    return builder?.finish(joinWaitingLanes(builder));
   });
   const main = regions.assemble(bodies, passTurn(program, turns, options.library, regions));
   const binary = encodeModule(main, { maxPages: MAX_PAGES, shared: options.sharedMemory });

@@ -10,8 +10,8 @@ import { Library } from "./library.ts";
 import { MAX_OPERATIONS } from "./segments.ts";
 
 // Compiling takes about as long as the compiled code saves in this many warp instructions.
-const STEPS_TO_COMPILE = 8_000_000;
-const STEPS_TO_COMPILE_AN_OPERATION = 20_000;
+const STEPS_TO_COMPILE = 1_200_000;
+const STEPS_TO_COMPILE_AN_OPERATION = 8000;
 
 const MAX_KEPT_FORMS = 8;
 /** After this many forms, the next are not made for particular parameters. */

@@ -4,7 +4,7 @@
 import { CompiledRun, Status } from "../abi/index.ts";
 import { FRAME, FUEL, MASK, runField, SCRATCH, SEGMENT, setRunField } from "./registers.ts";
 import type { Segment } from "./segments.ts";
-import { Callee, type Code, Label, Local, type Signature, sizeOf, ValueType } from "./wasm/code.ts";
+import { Callee, type Code, Label, Local, type Signature, ValueType } from "./wasm/code.ts";
 import {
   block,
   branch,
@@ -20,7 +20,8 @@ import {
   when,
 } from "./wasm/instructions.ts";
 
-const MAX_REGION_BYTES = 24_000;
+/** In the units of a node's cost. */
+const MAX_REGION_COST = 2000;
 const MAX_REGION_SEGMENTS = 200;
 
 /** Takes the scratch memory and gives a Status: `running` to go on in another region, `retry` to hand over. */
@@ -32,6 +33,13 @@ const SAVED = [
   [FUEL, CompiledRun.fuel],
   [SEGMENT, CompiledRun.segment],
 ] as const;
+
+/** The code of a segment, which never falls through. */
+export interface SegmentCode {
+  readonly code: Code;
+  /** About how many instructions it has, in the units of a node's cost. */
+  readonly cost: number;
+}
 
 export class Regions {
   private readonly exit = new Label();
@@ -57,18 +65,18 @@ export class Regions {
     };
   }
 
-  /** The function that runs the kernel. `bodies` is by segment, and none of them falls through. */
-  assemble(bodies: readonly (Code | undefined)[], passTurn: Code): Callee {
+  /** The function that runs the kernel. `bodies` is by segment. */
+  assemble(bodies: readonly (SegmentCode | undefined)[], passTurn: Code): Callee {
     const starts = [0];
-    let bytes = 0;
+    let total = 0;
     bodies.forEach((body, index) => {
-      const size = sizeOf(body ?? []);
+      const cost = body?.cost ?? 0;
       const first = starts[starts.length - 1];
-      if (index > first && (bytes + size > MAX_REGION_BYTES || index - first === MAX_REGION_SEGMENTS)) {
+      if (index > first && (total + cost > MAX_REGION_COST || index - first === MAX_REGION_SEGMENTS)) {
         starts.push(index);
-        bytes = 0;
+        total = 0;
       }
-      bytes += size;
+      total += cost;
       this.firsts[index] = starts[starts.length - 1];
     });
 
@@ -91,12 +99,12 @@ export class Regions {
     return this.labels[index];
   }
 
-  private region(first: number, members: readonly (Code | undefined)[], passTurn: Code): Callee {
+  private region(first: number, members: readonly (SegmentCode | undefined)[], passTurn: Code): Callee {
     const elsewhere = new Label();
     const labels = members.map((_, at) => this.labelOf(first + at));
     let code = branchTable(i32.sub(get(SEGMENT), i32.const(first)), labels, elsewhere);
     members.forEach((body, at) => {
-      code = [block(labels[at], code), body ?? UNREACHABLE];
+      code = [block(labels[at], code), body?.code ?? UNREACHABLE];
     });
     const turns = loop(this.dispatch, [block(this.turnEnd, code), passTurn, branch(this.dispatch)]);
     const body = [

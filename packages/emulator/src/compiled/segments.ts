@@ -105,7 +105,7 @@ class Cutter {
       firsts.set(block, this.open(pc, frame));
       const isolatesBranch = this.isolatesLoops && block.successors.some((successor) => firsts.has(successor));
       for (const operation of block.operations) {
-        const step = { ...rename(operation), pc };
+        const step = rename(operation, pc);
         const next = pc + image[(pc + Head.byteLength) / 4];
         const standsAlone = step.primitive === control.branch && isolatesBranch;
         this.add(step, activation, next, standsAlone);
@@ -191,7 +191,7 @@ class Cutter {
     return this.newWord({ inStack: true, offset: index * PLANE_BYTES }, false);
   }
 
-  private renamerOf({ owner: { slots }, frame }: Activation): (operation: Operation) => Operation {
+  private renamerOf({ owner: { slots }, frame }: Activation): (operation: Operation, pc: number) => Step {
     const own: VariableWord[] = [];
     const variable = ({ id, temporary }: VariableWord): VariableWord => {
       const inStack = slots.inFrame[id] === 1;
@@ -199,11 +199,17 @@ class Cutter {
       return own[id];
     };
     const word = (original: Word): Word => (original.kind === "variable" ? variable(original) : original);
-    return (operation) => ({
-      ...operation,
-      destinations: operation.destinations.map(variable),
-      sources: operation.sources.map(word),
-      guard: operation.guard && { word: word(operation.guard.word), negated: operation.guard.negated },
+    // Spelt out, as V8 copies an object many times more slowly.
+    return ({ primitive, destinations, sources, immediates, guard, steps, instruction, callee }, pc) => ({
+      primitive,
+      destinations: destinations.map(variable),
+      sources: sources.map(word),
+      immediates,
+      guard: guard && { word: word(guard.word), negated: guard.negated },
+      steps,
+      instruction,
+      callee,
+      pc,
     });
   }
 }

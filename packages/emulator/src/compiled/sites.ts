@@ -37,9 +37,12 @@ export function accessFormOf(builder: SegmentBuilder, access: Access): AccessFor
 
   const [low, high] = step.sources.slice(0, 2).map((word) => builder.read(word));
   const isLocal = origin === TagOrigin.local;
-  const form = { access, size, offset, low, failure: builder.handOver(STRAY_REASON, true) };
   return {
-    ...form,
+    access,
+    size,
+    offset,
+    low,
+    failure: builder.handOver(STRAY_REASON, true),
     space: isLocal ? Space.local : named,
     high: named === Space.local ? constantValue(LOCAL_TAG) : high,
   };

@@ -15,6 +15,8 @@ const MAX_UNROLLED_COST = 8;
 /** Something that a strip does with its values, once it has computed all of them. */
 export interface Output {
   readonly inputs: readonly Value[];
+  /** As that of a node. */
+  readonly cost: number;
   readonly write: (chunk: Chunk) => Code;
 }
 
@@ -32,7 +34,20 @@ export interface StripSettings {
   readonly diverges: boolean;
 }
 
-export function emitStrip({ nodes, outputs }: Omit<Strip, "before">, settings: StripSettings): Code {
+type VectorCode = Omit<Strip, "before">;
+
+function costOfChunk({ nodes, outputs }: VectorCode): number {
+  return [...nodes, ...outputs].reduce((total, { cost }) => total + cost, 0);
+}
+
+/** The cost of all the code that is written for a strip. */
+export function emittedCostOf(strip: Strip): number {
+  const cost = costOfChunk(strip);
+  return strip.before.length + (cost <= MAX_UNROLLED_COST ? CHUNK_COUNT * cost : cost);
+}
+
+export function emitStrip(strip: VectorCode, settings: StripSettings): Code {
+  const { nodes, outputs } = strip;
   const { locals, scratch, diverges } = settings;
   if (outputs.length === 0) return [];
   const emitChunk = (position: Chunk["position"]): Code =>
@@ -50,8 +65,8 @@ export function emitStrip({ nodes, outputs }: Omit<Strip, "before">, settings: S
       return chunk.code;
     });
 
-  const cost = nodes.reduce((total, node) => total + node.cost, outputs.length);
-  if (cost <= MAX_UNROLLED_COST) return Array.from({ length: CHUNK_COUNT }, (_, chunk) => emitChunk(chunk));
+  if (costOfChunk(strip) <= MAX_UNROLLED_COST)
+    return Array.from({ length: CHUNK_COUNT }, (_, chunk) => emitChunk(chunk));
 
   const lane = locals.take(ValueType.i32);
   const again = new Label();

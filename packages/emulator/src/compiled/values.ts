@@ -79,8 +79,8 @@ export function constantScalar(constant: number): Scalar {
   return { local: undefined, constant: constant | 0, zeros: 32 };
 }
 
-export function offsetBy(scalar: Scalar, addend: number): Scalar {
-  return { ...scalar, constant: (scalar.constant + addend) | 0 };
+export function offsetBy({ local, constant, zeros }: Scalar, addend: number): Scalar {
+  return { local, constant: (constant + addend) | 0, zeros };
 }
 
 export function codeOf({ local, constant }: Scalar): Code {

@@ -39,7 +39,7 @@ export class Callee {
   ) {}
 }
 
-/** A number is one byte. A function gives code that is settled late; it may be asked more than once. */
+/** A number is one byte. A function gives code that is settled late, when the module is encoded. */
 export type Code = number | Local | Label | Callee | Structure | readonly Code[] | (() => Code);
 
 export const END = 0x0b;
@@ -58,16 +58,6 @@ export function signed(value: number): number[] {
   for (; rest < -0x40 || rest >= 0x40; rest >>= 7) bytes.push((rest & 0x7f) | 0x80);
   bytes.push(rest & 0x7f);
   return bytes;
-}
-
-/** About how many bytes the code takes. */
-export function sizeOf(code: Code): number {
-  if (typeof code === "function") return sizeOf(code());
-  if (code instanceof Structure) return code.head.length + sizeOf(code.body);
-  if (!Array.isArray(code)) return 1;
-  let size = 0;
-  for (const part of code) size += typeof part === "number" ? 1 : sizeOf(part);
-  return size;
 }
 
 /** Hands out locals from a stock that is shared, so that a function has no more than its largest part needs. */

@@ -16,6 +16,10 @@ function simd(opcode: number): number[] {
   return [SIMD_PREFIX, ...unsigned(opcode)];
 }
 
+function bytesOf(word: number): number[] {
+  return [word & 0xff, (word >> 8) & 0xff, (word >> 16) & 0xff, word >>> 24];
+}
+
 /** Alignment is only a hint, so none is promised. */
 function load(opcode: Code): (address: Code, offset?: number) => Code {
   return (address, offset = 0) => [address, opcode, 0, unsigned(offset)];
@@ -26,7 +30,8 @@ function store(opcode: Code): (address: Code, offset: number, value: Code) => Co
 }
 
 function laneAccess(opcode: number): (address: Code, offset: number, vector: Code, lane: number) => Code {
-  return (address, offset, vector, lane) => [store(simd(opcode))(address, offset, vector), lane];
+  const access = store(simd(opcode));
+  return (address, offset, vector, lane) => [access(address, offset, vector), lane];
 }
 
 function extractLane(opcode: number): (vector: Code, lane: number) => Code {
@@ -81,7 +86,7 @@ export const i64 = {
 };
 
 export const v128 = {
-  const: (words: readonly number[]): Code => [simd(12), [...new Uint8Array(Int32Array.from(words).buffer)]],
+  const: (words: readonly number[]): Code => [simd(12), words.map(bytesOf)],
   load: load(simd(0)),
   load16x4: load(simd(4)),
   load32Splat: load(simd(9)),
@@ -92,7 +97,7 @@ export const v128 = {
   /** By the size of the lane in bytes. */
   loadLane: { 1: laneAccess(84), 2: laneAccess(85), 4: laneAccess(86), 8: laneAccess(87) },
   storeLane: { 1: laneAccess(88), 2: laneAccess(89), 4: laneAccess(90), 8: laneAccess(91) },
-  shuffle: (a: Code, b: Code, bytes: readonly number[]): Code => [a, b, simd(13), bytes],
+  shuffle: (a: Code, b: Code, bytes: Code): Code => [a, b, simd(13), bytes],
   and: plain(simd(78)),
   andNot: plain(simd(79)),
   or: plain(simd(80)),
@@ -109,7 +114,7 @@ export const i32x4 = {
   replaceLane: replaceLane(28),
   /** Words 0 to 3 are those of `a`, and 4 to 7 those of `b`. */
   shuffle(a: Code, b: Code, words: readonly number[]): Code {
-    const bytes = words.flatMap((word) => [4 * word, 4 * word + 1, 4 * word + 2, 4 * word + 3]);
+    const bytes = words.map((word) => [4 * word, 4 * word + 1, 4 * word + 2, 4 * word + 3]);
     return v128.shuffle(a, b, bytes);
   },
   bitmask: plain(simd(164)),

@@ -1,5 +1,6 @@
 // Encodes a function, and all that it calls, as a Wasm module that imports its memory.
 
+import { ByteWriter } from "./byte-writer.ts";
 import { Callee, type Code, END, type Label, Local, Structure, unsigned } from "./code.ts";
 
 export enum Section {
@@ -29,68 +30,74 @@ const IS_SHARED = 2;
 /** A call's operand takes this many bytes, so that it can be filled in once every function has its index. */
 const INDEX_BYTES = 3;
 
-interface Body {
-  readonly declarations: number[];
-  readonly bytes: number[];
-  readonly calls: { readonly at: number; readonly callee: Callee }[];
-}
+/** The code of one function. */
+class Body {
+  private readonly code = new ByteWriter();
+  private readonly locals: Map<Local, number>;
+  private readonly labels: Label[] = [];
+  readonly calls: { readonly at: number; readonly callee: Callee }[] = [];
 
-function list(items: readonly (readonly number[])[]): number[] {
-  return unsigned(items.length).concat(...items);
-}
+  constructor(
+    private readonly parameters: readonly Local[],
+    code: Code,
+  ) {
+    this.locals = new Map(parameters.map((local, index) => [local, index]));
+    this.write([code, END]);
+  }
 
-function sized(bytes: readonly number[]): number[] {
-  return unsigned(bytes.length).concat(bytes);
-}
-
-function name(text: string): number[] {
-  return sized([...new TextEncoder().encode(text)]);
-}
-
-function encodeBody(parameters: readonly Local[], code: Code): Body {
-  const indices = new Map(parameters.map((local, index) => [local, index]));
-  const labels: Label[] = [];
-  const bytes: number[] = [];
-  const calls: Body["calls"] = [];
-
-  const write = (part: Code): void => {
-    if (Array.isArray(part)) {
-      for (const item of part) {
-        if (typeof item === "number") bytes.push(item);
-        else write(item);
+  link(indices: ReadonlyMap<Callee, number>): Uint8Array {
+    const { bytes } = this.code;
+    for (const { at, callee } of this.calls) {
+      const index = indices.get(callee) as number;
+      for (let byte = 0; byte < INDEX_BYTES; byte++) {
+        bytes[at + byte] = ((index >> (7 * byte)) & 0x7f) | (byte < INDEX_BYTES - 1 ? 0x80 : 0);
       }
-    } else if (typeof part === "number") {
-      bytes.push(part);
-    } else if (typeof part === "function") {
-      write(part());
+    }
+    const declared = [...this.locals.keys()].slice(this.parameters.length);
+    const linked = list(declared, (out, { type }) => out.append([1, type]));
+    linked.append(bytes);
+    return linked.bytes;
+  }
+
+  private write(part: Code): void {
+    const { code, locals, labels } = this;
+    if (Array.isArray(part)) {
+      // This mostly runs before V8 has optimised it, when an iterator would take most of the time.
+      for (let index = 0; index < part.length; index++) {
+        const item = part[index];
+        if (typeof item === "number") code.byte(item);
+        else this.write(item);
+      }
     } else if (part instanceof Local) {
-      if (!indices.has(part)) indices.set(part, indices.size);
-      write(unsigned(indices.get(part) as number));
+      if (!locals.has(part)) locals.set(part, locals.size);
+      code.unsigned(locals.get(part) as number);
+    } else if (typeof part === "number") {
+      code.byte(part);
+    } else if (typeof part === "function") {
+      this.write(part());
     } else if (part instanceof Structure) {
       labels.push(part.label);
-      write([part.head, part.body, END]);
+      this.write([part.head, part.body, END]);
       labels.pop();
     } else if (part instanceof Callee) {
-      calls.push({ at: bytes.length, callee: part });
-      bytes.length += INDEX_BYTES;
+      this.calls.push({ at: code.length, callee: part });
+      code.append(new Uint8Array(INDEX_BYTES));
     } else {
-      write(unsigned(labels.length - 1 - labels.lastIndexOf(part)));
-    }
-  };
-  write([code, END]);
-
-  const declared = [...indices.keys()].slice(parameters.length);
-  return { declarations: list(declared.map(({ type }) => [1, type])), bytes, calls };
-}
-
-function link({ declarations, bytes, calls }: Body, indices: ReadonlyMap<Callee, number>): number[] {
-  for (const { at, callee } of calls) {
-    const index = indices.get(callee) as number;
-    for (let byte = 0; byte < INDEX_BYTES; byte++) {
-      bytes[at + byte] = ((index >> (7 * byte)) & 0x7f) | (byte < INDEX_BYTES - 1 ? 0x80 : 0);
+      code.unsigned(labels.length - 1 - labels.lastIndexOf(part));
     }
   }
-  return sized(declarations.concat(bytes));
+}
+
+function list<Item>(items: readonly Item[], write: (out: ByteWriter, item: Item) => void): ByteWriter {
+  const out = new ByteWriter();
+  out.unsigned(items.length);
+  for (const item of items) write(out, item);
+  return out;
+}
+
+/** All names are ASCII. */
+function name(text: string): number[] {
+  return [...unsigned(text.length), ...[...text].map((character) => character.charCodeAt(0))];
 }
 
 /** The module exports `main` by its name, and imports `env.memory` and its functions from `interpreter`. */
@@ -100,7 +107,7 @@ export function encodeModule(main: Callee, memory: MemoryType): Uint8Array<Array
   for (const callee of reached) {
     if (!callee.define) continue;
     const { parameters, body } = callee.define();
-    const encoded = encodeBody(parameters, body);
+    const encoded = new Body(parameters, body);
     bodies.set(callee, encoded);
     for (const call of encoded.calls) reached.add(call.callee);
   }
@@ -110,24 +117,30 @@ export function encodeModule(main: Callee, memory: MemoryType): Uint8Array<Array
   const functions = [...imported, ...bodies.keys()];
   const indices = new Map(functions.map((callee, index) => [callee, index]));
   const indexOf = (callee: Callee): number[] => unsigned(indices.get(callee) as number);
-  const types = functions.map(({ signature }) => [
-    FUNCTION_TYPE,
-    ...sized(signature.parameters),
-    ...sized(signature.results),
-  ]);
   const limits = [HAS_MAXIMUM | (memory.shared ? IS_SHARED : 0), 0, ...unsigned(memory.maxPages)];
   const imports = [
     [...name("env"), ...name("memory"), ExternalKind.memory, ...limits],
     ...imported.map((callee) => name("interpreter").concat(name(callee.name), ExternalKind.function, indexOf(callee))),
   ];
+  const plain = (items: number[][]): ByteWriter => list(items, (out, item) => out.append(item));
+  const types = list(functions, (out, { signature }) => {
+    out.byte(FUNCTION_TYPE);
+    out.sized(signature.parameters);
+    out.sized(signature.results);
+  });
 
-  const sections: [Section, number[][]][] = [
+  const sections: [Section, ByteWriter][] = [
     [Section.type, types],
-    [Section.import, imports],
-    [Section.function, [...bodies.keys()].map(indexOf)],
-    [Section.export, [[...name(main.name), ExternalKind.function, ...indexOf(main)]]],
-    [Section.code, [...bodies.values()].map((body) => link(body, indices))],
+    [Section.import, plain(imports)],
+    [Section.function, plain([...bodies.keys()].map(indexOf))],
+    [Section.export, plain([[...name(main.name), ExternalKind.function, ...indexOf(main)]])],
+    [Section.code, list([...bodies.values()], (out, body) => out.sized(body.link(indices)))],
   ];
-  const parts = sections.map(([id, items]) => [id].concat(sized(list(items))));
-  return new Uint8Array(MAGIC_AND_VERSION.concat(...parts));
+  const module = new ByteWriter();
+  module.append(MAGIC_AND_VERSION);
+  for (const [id, { bytes }] of sections) {
+    module.byte(id);
+    module.sized(bytes);
+  }
+  return module.bytes;
 }

@@ -5,7 +5,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { filesUnder, ROOT, WITH_TSX } from "./workspace.ts";
+import { argumentsFor, bundleTests } from "./bundle-tests.ts";
+import { filesUnder, ROOT } from "./workspace.ts";
 
 const TIMES_FILE = join(ROOT, "generated/test-seconds.json");
 /** Until a run has timed them, these folders are taken to be the slow ones. */
@@ -22,7 +23,7 @@ interface FileResult {
 function runFile(file: string): Promise<FileResult> {
   const options = { cwd: ROOT, maxBuffer: 256 << 20, timeout: TIMEOUT_MS };
   return new Promise((resolve) => {
-    execFile(process.execPath, [...WITH_TSX, file], options, (error, stdout, stderr) => {
+    execFile(process.execPath, argumentsFor(file), options, (error, stdout, stderr) => {
       const output = stripVTControlCharacters(`${stdout}\n${stderr}`).trim() + (error?.killed ? "\ntimed out" : "");
       const count = (label: string) => Number(new RegExp(`^ +${label}: +(\\d+)$`, "m").exec(output)?.[1] ?? Number.NaN);
       const passed = count("Passed") || 0;
@@ -61,6 +62,7 @@ async function drainQueue(): Promise<void> {
   }
 }
 
+await bundleTests(queue);
 await Promise.all(Array.from({ length: availableParallelism() }, drainQueue));
 mkdirSync(dirname(TIMES_FILE), { recursive: true });
 writeFileSync(TIMES_FILE, JSON.stringify(times));

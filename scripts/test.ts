@@ -9,8 +9,8 @@ import { argumentsFor, bundleTests } from "./bundle-tests.ts";
 import { filesUnder, ROOT } from "./workspace.ts";
 
 const TIMES_FILE = join(ROOT, "generated/test-seconds.json");
-/** Until a run has timed them, these folders are taken to be the slow ones. */
-const SLOW = /^tests\/(conformance|package|playground)\//;
+/** Until a run has timed them, these are taken to be the slow ones. */
+const SLOW = /^tests\/(compiled|conformance|package|playground)\/|\/(cases|conformance|forms)\.test/;
 const TIMEOUT_MS = 15 * 60_000;
 
 interface FileResult {

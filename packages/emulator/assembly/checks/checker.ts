@@ -10,8 +10,11 @@ export declare function takeMarkPage(): u32;
 
 export declare function runOutOfTime(): void;
 
-/** The lanes of a warp whose work at `time`, as `agent`, is ordered before what `lane` of the running warp does now. */
-export declare function knownLanes(lane: u32, agent: u32, warp: u32, time: u32): u32;
+/**
+ * Writes into the plane `times` what `lane` of the running warp knows of the work of a warp's lanes, as `agent`.
+ * Gives the lanes of the running warp that know the same.
+ */
+export declare function recall(lane: u32, agent: u32, warp: u32, times: usize): u32;
 
 /** Whether `lane` comes after a strong read that saw the releases at a word. */
 export declare function hasObserved(lane: u32, flat: u32): bool;

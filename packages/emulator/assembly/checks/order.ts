@@ -8,6 +8,8 @@ import {
   BarrierImmediate,
   BarrierMode,
   Cell,
+  KNOWLEDGE_ENTRIES,
+  Knowledge,
   Operation,
   PLANE_BYTES,
   Space,
@@ -16,10 +18,10 @@ import {
   WarpState,
 } from "../../generated/abi";
 import { immediate } from "../operands";
-import { CHUNK_BYTES, copyPlane, fillPlane, laneOf, setLane } from "../planes";
+import { CHUNK_BYTES, copyPlane, fillPlane, hasLane, laneOf, setLane } from "../planes";
 import { warpAt } from "../scheduler";
 import { worker } from "../worker";
-import { joinLanes, knownLanes, passBarrier, runOutOfTime, synchronize } from "./checker";
+import { joinLanes, passBarrier, recall, runOutOfTime, synchronize } from "./checker";
 import { take } from "./state";
 
 /** A time later than that of any access so far. */
@@ -103,17 +105,40 @@ export function isPast(cell: Cell): bool {
   return (cell.warp ^ warp.number) >> WARP_NUMBER_SHIFT === 0 && cell.time < worker.block.checks.barrierTime;
 }
 
+/** What a lane has learnt of an access's warp through the host's clocks. Asking is slow, so the answers are kept. */
+function knownTimes(cell: Cell, lane: u32): usize {
+  const asker = worker.warp.checks;
+  const agent = agentOf(cell);
+  const index = (cell.warp + agent * (WARP_SIZE + 1)) % KNOWLEDGE_ENTRIES;
+  const entry = Knowledge.at(worker.checker.knowledge + index * Knowledge.SIZE);
+  const isCurrent = entry.asker === asker.number && entry.askedAt === asker.time && hasLane(entry.askingLanes, lane);
+  if (!isCurrent || entry.warp !== cell.warp || entry.agent !== agent) {
+    entry.asker = asker.number;
+    entry.askedAt = asker.time;
+    entry.agent = agent;
+    entry.warp = cell.warp;
+    entry.askingLanes = recall(lane, agent, cell.warp, entry.times);
+  }
+  return entry.times;
+}
+
+/** Those of `owners` whose entry in a plane of times is not after `time`. */
+function notKnownBy(times: usize, owners: u32, time: u32): u32 {
+  let unknown = owners;
+  for (let lanes = owners; lanes !== 0; lanes &= lanes - 1) {
+    if (time < laneOf(times, ctz(lanes))) unknown &= ~(1 << ctz(lanes));
+  }
+  return unknown;
+}
+
 /** Those of `owners` whose part in an access that is not past is not ordered before what `lane` does now. */
 export function unorderedLanes(cell: Cell, owners: u32, lane: u32): u32 {
   const warp = worker.warp.checks;
   let unordered = owners;
   if (cell.warp === warp.number && !agentOf(cell)) {
     unordered &= ~(1 << lane);
-    const times = warp.laneTimes + lane * PLANE_BYTES;
-    for (let lanes = warp.laneTimes ? unordered : 0; lanes !== 0; lanes &= lanes - 1) {
-      if (cell.time < laneOf(times, ctz(lanes))) unordered &= ~(1 << ctz(lanes));
-    }
+    if (warp.laneTimes) unordered = notKnownBy(warp.laneTimes + lane * PLANE_BYTES, unordered, cell.time);
   }
-  if (unordered && worker.block.checks.hasClocks) unordered &= ~knownLanes(lane, agentOf(cell), cell.warp, cell.time);
-  return unordered;
+  if (unordered === 0 || !worker.block.checks.hasClocks) return unordered;
+  return notKnownBy(knownTimes(cell, lane), unordered, cell.time);
 }

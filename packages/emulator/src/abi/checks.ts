@@ -143,6 +143,21 @@ export const Suspect = defineLayout({
 
 export const MAX_SUSPECTS = 64;
 
+/** The host's answer to what a warp knows of another's work. It holds until the asking warp synchronises again. */
+export const Knowledge = defineLayout({
+  asker: "u32",
+  askedAt: "u32",
+  /** The asker's lanes that know just this. */
+  askingLanes: "u32",
+  agent: "u32",
+  warp: "u32",
+  padding: words(3),
+  /** For each lane of `warp`, the time before which its work is known. */
+  times: { bytes: PLANE_BYTES },
+});
+
+export const KNOWLEDGE_ENTRIES = 128;
+
 export const WarpChecks = defineLayout({
   number: "u32",
   /** The time of its accesses, unless its block has passed a barrier since. */
@@ -221,6 +236,7 @@ export const Checker = defineLayout({
   spareLists: words(8),
   suspectCount: "u32",
   suspects: { bytes: MAX_SUSPECTS * Suspect.SIZE },
+  knowledge: { bytes: KNOWLEDGE_ENTRIES * Knowledge.SIZE },
   scratchOperation: words(32),
   scratchPlanes: { bytes: SCRATCH_OPERANDS * PLANE_BYTES },
   scratchSlot: { bytes: Slot.SIZE },

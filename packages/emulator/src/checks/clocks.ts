@@ -13,7 +13,7 @@ export interface ClockNode {
 export type Clock = ClockNode | undefined;
 
 const NO_PARTS: readonly Clock[] = [];
-const DIGIT_BITS = 5;
+const BRANCHES = 32;
 
 export function upTo(time: number, parts: readonly Clock[] = NO_PARTS): ClockNode {
   return { time, latest: parts.reduce((latest, part) => Math.max(latest, part?.latest ?? 0), time), parts };
@@ -22,10 +22,8 @@ export function upTo(time: number, parts: readonly Clock[] = NO_PARTS): ClockNod
 /** The path to item number `index` among fewer than `count`. */
 export function pathOf(index: number, count: number): number[] {
   const path: number[] = [];
-  for (let shift = 0; 2 ** shift < count && shift < 32; shift += DIGIT_BITS) {
-    path.unshift((index >>> shift) % 2 ** DIGIT_BITS);
-  }
-  return path;
+  for (let place = 1; place < count; place *= BRANCHES) path.push(Math.floor(index / place) % BRANCHES);
+  return path.reverse();
 }
 
 /** A clock that knows only `node`, at the end of `path`. */

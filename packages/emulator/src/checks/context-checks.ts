@@ -85,7 +85,7 @@ export function checkerCalls(machine: Machine): WebAssembly.ModuleImports {
     takeSpareMemory: (byteLength) => running().takeSpareMemory(byteLength >>> 0),
     takeMarkPage: () => machine.checks?.takeMarkPage(),
     runOutOfTime: () => running().runOutOfTime(),
-    knownLanes: (lane, agent, warp, time) => running().order.threads.knownLanes(lane, agent, warp >>> 0, time >>> 0),
+    recall: (lane, agent, warp, times) => running().order.threads.recall(lane, agent, warp >>> 0, times >>> 0),
     hasObserved: (lane, flat) => running().order.hasObserved(lane, flat >>> 0),
     synchronize: (operation, lanes, space, flat) => {
       const { order, state } = running();

@@ -1,10 +1,26 @@
 import type { Instruction } from "@ptxkit/parser";
 import { Launch, Operation } from "../abi/index.ts";
+import type { Operation as IrOperation, Word } from "../ir/ir.ts";
 import type { Primitive, WarpPrimitive } from "../primitives/define.ts";
 import { PRIMITIVES } from "../primitives/index.ts";
 import type { Site } from "../program/encode.ts";
+import { operationsOf } from "../program/program.ts";
 import { siteOfOperation } from "../reports/places.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
+
+const resultUses = new WeakMap<Site, boolean>();
+
+/** Compilers write `atom` where `red` would do. Such a thread has not looked at the word, and learns nothing from it. */
+export function usesResult(site: Site): boolean {
+  const known = resultUses.get(site);
+  if (known !== undefined) return known;
+  const operations = operationsOf(site.owner);
+  const isOwn = ({ instruction }: IrOperation): boolean => instruction === site.instruction;
+  const results = new Set<Word>(operations.filter(isOwn).flatMap(({ destinations }) => destinations));
+  const isUsed = operations.some((other) => !isOwn(other) && other.sources.some((source) => results.has(source)));
+  resultUses.set(site, isUsed);
+  return isUsed;
+}
 
 /** An operation of a launch's bytecode. */
 export class DecodedOperation {

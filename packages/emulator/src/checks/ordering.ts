@@ -8,8 +8,9 @@ import { barriers } from "../primitives/barriers.ts";
 import { atomic, memory } from "../primitives/memory.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import { type Clock, join } from "./clocks.ts";
-import type { DecodedOperation } from "./operations.ts";
-import { fencedBy, groupLanes, type Step, seenBy, setFence, Threads, type WarpOrder } from "./threads.ts";
+import { type DecodedOperation, usesResult } from "./operations.ts";
+import { ReleaseSequence } from "./releases.ts";
+import { fencedBy, groupLanes, lastFences, type Moment, seenBy, setFence, Threads, type WarpOrder } from "./threads.ts";
 
 interface Mbarrier {
   /** What has arrived so far, and what had when a phase was last completed. */
@@ -37,10 +38,8 @@ function agentsOf(wait: DecodedOperation): Agent[] {
 
 export class HappensBefore {
   readonly threads: Threads;
-  /** By flat address, what has been released there, for each block or cluster and for the device. */
-  private readonly published = new Map<number, Map<number, Clock>>();
-  /** For the same words, the strong read that has seen their latest write. */
-  private readonly observers = new Map<number, Step>();
+  /** By flat address. */
+  private readonly published = new Map<number, ReleaseSequence>();
   private readonly mbarriers = new Map<number, Mbarrier>();
   /** By the address of a cluster's record: its number, and what has arrived in each phase of its barrier. */
   private readonly clusters = new Map<number, { readonly number: number; readonly phases: Map<number, Clock> }>();
@@ -91,8 +90,8 @@ export class HappensBefore {
    * although each came after its own fence. So the block that takes the last ticket may reset the counter.
    */
   hasObserved(lane: number, flat: number): boolean {
-    const observer = this.observers.get(flat - (flat % 4)) ?? this.observers.get(flat - (flat % 8));
-    return observer !== undefined && this.threads.follows(lane, observer);
+    const word = this.published.get(flat - (flat % 4)) ?? this.published.get(flat - (flat % 8));
+    return word?.observer !== undefined && this.threads.follows(lane, word.observer);
   }
 
   joinLanes(lanes: number): void {
@@ -160,29 +159,35 @@ export class HappensBefore {
     const ordering: Ordering = operation.immediate("ordering");
     // Shared memory serves block after block at the same flat address, and none of them may see another's.
     const reach = Math.min(operation.immediate("scope"), space === Space.shared ? Scope.cluster : Scope.device);
+    const scopes = this.scopesUpTo(reach);
     // A store ends the sequence of releases at its word. An atomic operation carries it on.
-    const word = (primitive !== memory.storeMemory && this.published.get(flat)) || new Map<number, Clock>();
+    if (primitive === memory.storeMemory) this.published.delete(flat);
+    if (primitive !== memory.loadMemory) this.publish(ordering, scopes, lanes, flat);
 
-    for (const scope of primitive === memory.loadMemory ? [] : this.scopesUpTo(reach)) {
-      const clock = join(word.get(this.domainOf(scope)), this.released(ordering, scope, lanes));
-      if (clock) word.set(this.domainOf(scope), clock);
-    }
-    if (word.size > 0) this.published.set(flat, word);
-    else this.published.delete(flat);
-
-    const reads = primitive !== memory.storeMemory && operation.instruction?.opcode !== "red";
-    for (const scope of reads ? this.scopesUpTo(reach) : []) {
-      this.see(ordering, scope, lanes, word.get(this.domainOf(scope)));
-    }
-
-    if (!reads || word.size === 0) {
-      this.observers.delete(flat);
+    const word = this.published.get(flat);
+    if (!word || primitive === memory.storeMemory) return;
+    if (!acquires(ordering) && !usesResult(operation.site)) {
+      if (primitive === atomic.updateMemory) word.observer = undefined;
       return;
     }
+    for (const scope of scopes) this.see(ordering, scope, lanes, word.releasedTo(this.domainOf(scope)));
     // The lanes of an atomic operation take turns, so only the last has seen them all.
     const observers = primitive === memory.loadMemory ? lanes : 1 << (31 - Math.clz32(lanes));
     // The access came just before the tick that brought it here.
-    this.observers.set(flat, { warp: this.threads.runningWarp.number, lanes: observers, time: this.threads.now - 1 });
+    word.observer = { warp: this.threads.runningWarp.number, lanes: observers, time: this.threads.now - 1 };
+  }
+
+  private publish(ordering: Ordering, scopes: readonly Scope[], lanes: number, flat: number): void {
+    const warp = this.threads.runningWarp;
+    const now = releases(ordering) ? this.threads.momentOf(warp) : undefined;
+    for (const scope of scopes) {
+      const moments: [Moment, number][] = now ? [[now, lanes]] : lastFences(warp, scope, lanes);
+      for (const [moment, group] of moments) {
+        const word = this.published.get(flat) ?? new ReleaseSequence();
+        this.published.set(flat, word);
+        word.add({ domain: this.domainOf(scope), moment, lanes: group });
+      }
+    }
   }
 
   private fence(ordering: Ordering, reach: Scope, lanes: number): void {

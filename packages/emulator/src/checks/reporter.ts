@@ -166,7 +166,9 @@ export class Reporter {
   }
 
   private withdraw(index: Map<number, Finding[]>, key: number): void {
-    for (const finding of index.get(key) ?? []) this.findings.withdraw(finding);
+    const findings = index.get(key);
+    if (!findings) return;
+    for (const finding of findings) this.findings.withdraw(finding);
     index.delete(key);
   }
 

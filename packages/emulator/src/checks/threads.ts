@@ -1,6 +1,6 @@
 // What each thread of a launch knows to have happened, beyond what the interpreter's own times tell.
 
-import { lanesOf, volume } from "@ptxkit/backend";
+import { lanesOf, lowestLane, volume } from "@ptxkit/backend";
 import {
   Agent,
   ALL_LANES,
@@ -16,22 +16,26 @@ import {
   Worker,
 } from "../abi/index.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
-import { type Clock, clockAt, join, nodeAt, pathOf, upTo } from "./clocks.ts";
+import { type Clock, type ClockNode, clockAt, join, nodeAt, pathOf, upTo } from "./clocks.ts";
 
 /** A clock for each lane of a warp. Lanes mostly hold the very same one, and are then dealt with once. */
 export class LaneClocks {
   constructor(private readonly clocks: Clock[] = new Array(WARP_SIZE)) {}
 
   of(lanes: number): Clock {
-    return [...new Set(lanesOf(lanes).map((lane) => this.clocks[lane]))].reduce(join, undefined);
+    return groupLanes(this.clocks, lanes).reduce((all: Clock, [clock]) => join(all, clock), undefined);
   }
 
   ofLane(lane: number): Clock {
     return this.clocks[lane];
   }
 
+  lanesLike(lane: number): number {
+    return lanesHolding(this.clocks, this.clocks[lane], ALL_LANES);
+  }
+
   set(lanes: number, clock: Clock): void {
-    for (const lane of lanesOf(lanes)) this.clocks[lane] = clock;
+    for (let rest = lanes | 0; rest !== 0; rest &= rest - 1) this.clocks[lowestLane(rest)] = clock;
   }
 
   add(lanes: number, clock: Clock): void {
@@ -47,10 +51,21 @@ export class LaneClocks {
   }
 }
 
-/** The masks of those of `lanes` that hold the same value. */
-export function groupLanes<Value>(values: readonly Value[], lanes: number): Map<Value, number> {
-  const groups = new Map<Value, number>();
-  for (const lane of lanesOf(lanes)) groups.set(values[lane], (groups.get(values[lane]) ?? 0) | (1 << lane));
+function lanesHolding<Value>(values: readonly Value[], value: Value, lanes: number): number {
+  let holding = 0;
+  for (let lane = 0; lane < WARP_SIZE; lane++) if (values[lane] === value) holding |= 1 << lane;
+  return holding & lanes;
+}
+
+/** Each value that some of `lanes` hold, with the mask of those. */
+export function groupLanes<Value>(values: readonly Value[], lanes: number): [Value, number][] {
+  const groups: [Value, number][] = [];
+  for (let rest = lanes | 0; rest !== 0; ) {
+    const value = values[lowestLane(rest)];
+    const group = lanesHolding(values, value, rest);
+    groups.push([value, group]);
+    rest &= ~group;
+  }
   return groups;
 }
 
@@ -77,10 +92,15 @@ export interface WarpOrder {
   readonly clusterArrivals: number[];
 }
 
-/** All that came before the last fences of some lanes. */
-export function fencedBy({ fences }: WarpOrder, scope: Scope, lanes: number): Clock {
-  if (!fences[scope]) return undefined;
-  return [...groupLanes(fences[scope], lanes)].map(([fence, group]) => fence?.(group)).reduce(join);
+/** The last fences of some lanes, each with the lanes that ran it. */
+export function lastFences({ fences }: WarpOrder, scope: Scope, lanes: number): [Moment, number][] {
+  const groups = fences[scope] ? groupLanes(fences[scope], lanes) : [];
+  return groups.filter((group): group is [Moment, number] => group[0] !== undefined);
+}
+
+/** All that came before them. */
+export function fencedBy(warp: WarpOrder, scope: Scope, lanes: number): Clock {
+  return lastFences(warp, scope, lanes).reduce((all: Clock, [fence, group]) => join(all, fence(group)), undefined);
 }
 
 export function setFence({ fences }: WarpOrder, scope: Scope, lanes: number, fence: Moment): void {
@@ -145,17 +165,22 @@ export class Threads {
     this.blocks.delete(this.runningBlock.number);
   }
 
-  /** The lanes of a warp whose work at `time` a lane of the running warp knows of. */
-  knownLanes(lane: number, agent: number, warp: number, time: number): number {
+  /** See assembly/checks/checker.ts. */
+  recall(lane: number, agent: number, warp: number, times: number): number {
+    const { words } = this.state.heap;
+    const { known } = this.runningWarp;
     const path = this.pathOf(agent, warp);
-    const known = this.runningWarp.known.ofLane(lane);
-    return lanesKnownTo(this.runningBlock.common, path, time) | lanesKnownTo(known, path, time);
+    const [common, own] = [this.runningBlock.common, known.ofLane(lane)].map((clock) => nodeAt(clock, path));
+    for (let other = 0; other < WARP_SIZE; other++) {
+      words[times / 4 + other] = Math.max(timeOfLane(common, other), timeOfLane(own, other));
+    }
+    return known.lanesLike(lane);
   }
 
   /** Whether what any lane of `step` did is ordered before what a lane of the running warp does now. */
   follows(lane: number, { warp, lanes, time }: Step): boolean {
-    const clock = this.momentOf(this.runningWarp)(1 << lane);
-    return (lanesKnownTo(clock, this.pathOf(Agent.thread, warp), time) & lanes) !== 0;
+    const node = nodeAt(this.momentOf(this.runningWarp)(1 << lane), this.pathOf(Agent.thread, warp));
+    return lanesOf(lanes).some((other) => time < timeOfLane(node, other));
   }
 
   /** Knows the work that some lanes of a warp, as `agent`, did before `time`. */
@@ -200,11 +225,8 @@ export class Threads {
   }
 }
 
-/** The lanes of the warp at `path` whose work at `time` a clock knows of. */
-function lanesKnownTo(clock: Clock, path: readonly number[], time: number): number {
-  const node = nodeAt(clock, path);
-  if (time < node.time) return ALL_LANES;
-  return node.parts.reduce((lanes, part, lane) => (part && time < part.time ? lanes | (1 << lane) : lanes), 0);
+function timeOfLane({ time, parts }: Pick<ClockNode, "time" | "parts">, lane: number): number {
+  return Math.max(time, parts[lane]?.time ?? 0);
 }
 
 /** For each lane, the latest time at which any of `lanes` has synchronised with it, if that is after `since`. */

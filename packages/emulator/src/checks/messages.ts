@@ -1,8 +1,8 @@
 // The wording of findings: what happened to which bytes, who did it where, and the usual remedy.
 
-import { formatDim3, lanesOf, lowestLane, volume } from "@ptxkit/backend";
-import type { Dim3, Instruction } from "@ptxkit/parser";
-import { Access, Agent, Ordering, OriginKind, Scope, Space, Use, WARP_SIZE } from "../abi/index.ts";
+import { formatDim3, lanesOf, lowestLane } from "@ptxkit/backend";
+import type { Instruction } from "@ptxkit/parser";
+import { type Access, type Agent, OriginKind, type Space, Use, WARP_SIZE } from "../abi/index.ts";
 import { spell } from "../lowering/lower-function.ts";
 import { ACCESS_NAMES } from "../reports/faults.ts";
 import { describeLine, describeThread, type Place } from "../reports/places.ts";
@@ -10,14 +10,8 @@ import { describeRanges } from "../reports/stalls.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import type { Report } from "./findings.ts";
 import type { DecodedOperation } from "./operations.ts";
-import { describeByte, describeRegister, runningPlace } from "./whereabouts.ts";
-
-/** One side of a race. */
-export interface Party {
-  readonly operation: DecodedOperation;
-  readonly place: Place;
-  readonly access: Access;
-}
+import { type Party, raceRemedy } from "./race-remedies.ts";
+import { describeByte, describeRegister, runningPlace, warpOf } from "./whereabouts.ts";
 
 export interface Origin {
   readonly operation: DecodedOperation;
@@ -51,50 +45,9 @@ function hex(mask: number): string {
   return `0x${(mask >>> 0).toString(16).padStart(8, "0")}`;
 }
 
-function isSame(a: Dim3, b: Dim3): boolean {
-  return formatDim3(a) === formatDim3(b);
-}
-
-function warpOf({ request: { block } }: LaunchState, { thread }: Place): number {
-  return Math.floor((thread.x + block.x * (thread.y + block.y * thread.z)) / WARP_SIZE);
-}
-
 /** The variable or buffer in a description of a byte. */
 function holderIn(description: string): string {
   return description.replace(/^offset -?\d+ of /, "");
-}
-
-function asynchronousRemedy(agent: Agent): string {
-  const barrier = ", and other threads also need a barrier after that wait";
-  if (agent === Agent.copy) return `cp.async is done only once its thread has waited for its group${barrier}`;
-  if (agent === Agent.matrix) return `wgmma reads until wgmma.wait_group covers it${barrier}`;
-  if (agent >= Agent.firstMbarrier)
-    return "a bulk copy is done only once a wait has seen its mbarrier's phase complete";
-  return `a bulk copy is done only once cp.async.bulk.wait_group covers it${barrier}`;
-}
-
-function raceRemedy(state: LaunchState, space: Space, earlier: Party, later: Party): string {
-  const parties = [earlier, later];
-  const inOneBlock = isSame(earlier.place.block, later.place.block);
-  const inOneWarp = inOneBlock && warpOf(state, earlier.place) === warpOf(state, later.place);
-  const orderings = parties.map(({ operation }) => operation.immediate("ordering"));
-  if (orderings.every((ordering) => ordering > Ordering.weak)) {
-    if (inOneWarp) return "from sm_70 on, volatile does not keep a warp's lanes in step: put __syncwarp() between them";
-    const narrow = parties.some(({ operation }) => operation.immediate("scope") === Scope.block) ? "block" : "cluster";
-    return `a scope of one ${narrow} does not cover the other thread: use the scope .gpu`;
-  }
-  const swaps = parties.some(({ operation }) => operation.instruction?.modifiers.includes("cas"));
-  if (swaps && parties.some(({ access }) => access === Access.read)) {
-    return "the first guess of a compare-and-swap loop must be an atomic read too, such as cuda::atomic_ref::load";
-  }
-  if (earlier.operation.address === later.operation.address) {
-    return "give each thread an element of its own, let only one of them write, or use an atomic operation";
-  }
-  const atomic = "or make both atomic";
-  if (inOneWarp) return `put __syncthreads() between them (__syncwarp() orders one warp's lanes), ${atomic}`;
-  if (inOneBlock) return `put __syncthreads() between them, ${atomic}`;
-  if (space === Space.shared && volume(state.cluster) > 1) return `put cluster.sync() between them, ${atomic}`;
-  return `no barrier orders blocks: use two launches, or a flag with __threadfence() on both sides, ${atomic}`;
 }
 
 /** Debug builds call even `atomicAdd`, so a place in a function often says little without its callers. */
@@ -117,7 +70,7 @@ export function raceReport(
 ): Report {
   const byte = describeByte(state, space, flat);
   const [first, second] = [earlier, later].map(({ access, place }) => `${ACCESS_NAMES[access]} ${byWhom(place)}`);
-  const remedy = agent === Agent.thread ? raceRemedy(state, space, earlier, later) : asynchronousRemedy(agent);
+  const remedy = raceRemedy(state, space, earlier, later, agent);
   return {
     kind: "race",
     place: later.place,

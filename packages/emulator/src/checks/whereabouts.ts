@@ -48,6 +48,10 @@ export function placeInWarp(state: LaunchState, site: Site, warp: number, lane: 
   };
 }
 
+export function warpOf({ request: { block } }: LaunchState, { thread }: Place): number {
+  return Math.floor((thread.x + block.x * (thread.y + block.y * thread.z)) / WARP_SIZE);
+}
+
 /** The address by which a lane of the running warp knows a byte of its local memory. */
 export function localAddress({ heap, worker }: LaunchState, flat: number, lane: number): number {
   const warp = heap.get(worker, Worker.warp);

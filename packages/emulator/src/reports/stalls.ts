@@ -11,6 +11,7 @@ import { errorAt, timeoutFault } from "./faults.ts";
 import { describeLine, type Place, placeOf, siteAt } from "./places.ts";
 
 const LISTED_WAITS = 12;
+const DEADLOCK_HELP = "help: a barrier's count, a mask or a flag must wait only for threads that can get there";
 
 interface Wait {
   readonly place: Place;
@@ -88,7 +89,7 @@ export function deadlockError(state: LaunchState, blocks: readonly Pick<Resident
   const waits = blocks.slice(0, LISTED_WAITS).flatMap(({ address }) => waitsOf(state, address));
   const listed = waits.slice(0, LISTED_WAITS).map(describeWait);
   if (waits.length > listed.length || blocks.length > LISTED_WAITS) listed.push("and more");
-  const message = ["deadlock: no thread can go on", ...listed].join("\n  ");
+  const message = ["deadlock: no thread can go on", ...listed, DEADLOCK_HELP].join("\n  ");
   return errorAt(state, waits[0].place, { code: "CUDA_ERROR_LAUNCH_TIMEOUT", kind: "sync", message });
 }
 

@@ -24,6 +24,10 @@ import { storeNarrow } from "./transfer";
 import { worker } from "./worker";
 
 const PAGE_BITS: u64 = 16;
+const CACHE_LINE_BYTES: u32 = 64;
+/** About as many misses as a processor serves at once. */
+const STRIDES_TO_FETCH = 8;
+const MAX_FETCHED_SPAN = 8 * CACHE_LINE_BYTES;
 
 /** Puts every warp of the block in hand at the start of the kernel. */
 export function startFrames(run: CompiledRun): void {
@@ -110,6 +114,19 @@ export function admitAccess(site: AccessSite, address: u32, tag: u32, mask: u32)
   }
   const flat = mask === 0 ? CHUNK_BYTES : region.flat + offset;
   return <u64>flat + reach <= (<u64>memory.size()) << PAGE_BITS ? flat : 0;
+}
+
+/** Touches what a site will read if it keeps its stride, as far as its region goes. Wasm has no prefetch instruction. */
+export function fetchAhead(site: AccessSite, flat: u32, stride: u32): void {
+  const span = min(site.span, MAX_FETCHED_SPAN);
+  const first = site.start + site.toFlat;
+  let sum: u32 = 0;
+  let offset = <u64>(flat - first) + stride;
+  for (let turn = 0; turn < STRIDES_TO_FETCH && offset < site.count; turn++, offset += stride) {
+    for (let at: u32 = 0; at <= span; at += CACHE_LINE_BYTES) sum += load<u8>(first + <u32>offset + at);
+  }
+  site.fetchedSum = sum;
+  site.fetchedStrides = STRIDES_TO_FETCH;
 }
 
 /** Finds the tag of the lanes of `mask`, which lie at their distances from a 32-bit address. False if they differ. */

@@ -3,6 +3,7 @@
 export { locate } from "./addressing";
 export {
   admitAccess,
+  fetchAhead,
   findTag,
   lanesBelow,
   passTurn,

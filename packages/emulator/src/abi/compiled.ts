@@ -58,4 +58,9 @@ export const AccessSite = defineLayout({
   distances: "u32",
   span: "u32",
   extent: "u32",
+  /** For a load in a loop: the flat address that it read last, and how many more strides have been fetched ahead. */
+  lastFlat: "u32",
+  fetchedStrides: "i32",
+  /** A sum of fetched bytes, without which the compiler would drop their loads. */
+  fetchedSum: "u32",
 });

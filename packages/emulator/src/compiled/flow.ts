@@ -32,6 +32,10 @@ export class Flow {
     this.findLiveWords();
   }
 
+  isInLoop({ index }: Segment): boolean {
+    return this.loops.some(({ first, last }) => first <= index && index <= last);
+  }
+
   isLiveAfter({ successors }: Segment, id: number): boolean {
     return successors.some(({ index }) => this.live[index].has(id));
   }

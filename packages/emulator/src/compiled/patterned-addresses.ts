@@ -1,6 +1,6 @@
 // Addresses that have a pattern take one scalar check for the whole warp, which nearby accesses share.
 
-import { AccessSite, LOCAL_TAG, Space, Warp, WINDOW_START } from "../abi/index.ts";
+import { Access, AccessSite, LOCAL_TAG, Space, Warp, WINDOW_START } from "../abi/index.ts";
 import type { SegmentBuilder } from "./builder.ts";
 import type { Address } from "./chunk.ts";
 import type { Pattern } from "./patterns.ts";
@@ -38,6 +38,8 @@ function check(builder: SegmentBuilder, form: AccessForm, { base, pattern }: Aff
   // An allocation's addresses are flat already.
   const translated = space === Space.global ? codeOf(base) : i32.add(codeOf(base), site.field(AccessSite.toFlat));
   builder.emit(when(i32.or(isOutside, isOdd), admit, set(flat, translated)));
+  const mayStream = space !== Space.shared && form.access === Access.read && !pattern.isUniform;
+  if (mayStream && builder.compilation.flow.isInLoop(builder.segment)) builder.emit(site.followStride(get(flat)));
   return { site, address: base, flat: get(flat) };
 }
 

@@ -7,10 +7,10 @@ import { immediateOf } from "../program/order-sensitivity.ts";
 import type { SegmentBuilder } from "./builder.ts";
 import { TagOrigin } from "./local-pointers.ts";
 import type { Pattern } from "./patterns.ts";
-import { inScratch, runField } from "./registers.ts";
+import { inScratch, runField, setRunField } from "./registers.ts";
 import { codeOf, constantValue, residueOf, type Scalar, type Value } from "./values.ts";
-import type { Code } from "./wasm/code.ts";
-import { i32 } from "./wasm/instructions.ts";
+import { type Code, ValueType } from "./wasm/code.ts";
+import { get, i32, set, when } from "./wasm/instructions.ts";
 
 /** The access of the step in hand. */
 export interface AccessForm {
@@ -24,6 +24,9 @@ export interface AccessForm {
   /** Leaves the block to the interpreter, which reports the fault if there is one. */
   readonly failure: Code;
 }
+
+/** Shorter strides mostly belong to data that fits the cache. */
+const MIN_FETCHED_STRIDE = 0x4000;
 
 export const STRAY_REASON = "the lanes of an access did not lie in one region";
 
@@ -85,6 +88,29 @@ export class Site {
   /** Has the interpreter look the region up, and check the lanes one by one. It gives the flat address, or 0. */
   admit(address: Code, tag: Code, lanes: Code): Code {
     return this.builder.compilation.library.call("admitAccess", () => inScratch(this.place()), address, tag, lanes);
+  }
+
+  /**
+   * A warp runs a grid-stride loop to its end, so each turn misses the cache at a stride too long for the processor to
+   * foresee. Touching several strides at once lets their misses overlap.
+   */
+  followStride(flat: Code): Code {
+    const { compilation, locals } = this.builder;
+    const [stride, left] = [locals.take(ValueType.i32), locals.take(ValueType.i32)];
+    const fetch = compilation.library.call("fetchAhead", () => inScratch(this.place()), flat, get(stride));
+    const countDown = [
+      set(left, i32.sub(this.field(AccessSite.fetchedStrides), i32.const(1))),
+      when(i32.leS(get(left), i32.const(0)), fetch, this.setField(AccessSite.fetchedStrides, get(left))),
+    ];
+    return [
+      set(stride, i32.sub(flat, this.field(AccessSite.lastFlat))),
+      this.setField(AccessSite.lastFlat, flat),
+      when(i32.leS(i32.const(MIN_FETCHED_STRIDE), get(stride)), countDown),
+    ];
+  }
+
+  private setField(offset: number, value: Code): Code {
+    return () => setRunField(this.place() + offset, value);
   }
 
   private place(): number {

@@ -20,6 +20,7 @@ for (const [name, text] of Object.entries({
   "a chain of conditions": kernel(`mov.u32 r0, ${"1?1:".repeat(10_000)}1;`),
   "a long sum": kernel(`mov.u32 r0, ${"1+".repeat(100_000)}1;`),
   "long sums in lists in sums": kernel(`mov.u32 r0, ${"{".repeat(90)}1${`${"+1".repeat(900)}}`.repeat(90)};`),
+  "too many tokens": ";".repeat(PTX_LIMITS.tokens + 1),
   "too much text": " ".repeat(PTX_LIMITS.textLength + 1),
 })) {
   test(`${name} meets a limit`, () =>
@@ -28,6 +29,10 @@ for (const [name, text] of Object.entries({
       ["limit"],
     ));
 }
+
+test("a modifier of millions of parts is refused", () => {
+  assert.is(checkPtx(kernel(`add.a${"::b".repeat(10e6)};`)).diagnostics[0].kind, "limit");
+});
 
 test("errors stop at the limit", () => {
   const found = messages(kernel("frob;\n".repeat(5000)));

@@ -1,6 +1,8 @@
 /** What the parser and checker take at most. Each is far above what compilers emit; past one, the refusal is quick. */
 export const PTX_LIMITS = {
   textLength: 64 * 2 ** 20,
+  /** Comments count too. Memory follows this number, as a text can be all one-character tokens. */
+  tokens: 2 ** 23,
   /** Blocks in blocks, and brackets in an expression or initialiser. */
   nesting: 200,
   operatorsPerExpression: 1000,

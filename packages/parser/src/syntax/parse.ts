@@ -5,7 +5,7 @@ import { NOWHERE, Reporter, type SourceOptions } from "../text/reporter.ts";
 import { CommentWeaver } from "./comments.ts";
 import { LimitExceeded } from "./expression-grammar.ts";
 import { StatementGrammar } from "./statement-grammar.ts";
-import { tokenize } from "./tokens.ts";
+import { hasMoreTokensThan, tokenize } from "./tokens.ts";
 import type { Statement, SyntaxTree } from "./tree.ts";
 
 export interface ParseResult {
@@ -41,6 +41,10 @@ export function parseStatements(reporter: Reporter): ParsedStatements {
     reporter.error("limit", `the PTX is longer than the limit of ${PTX_LIMITS.textLength / 2 ** 20} MiB`, NOWHERE);
     return nothing;
   }
+  if (hasMoreTokensThan(PTX_LIMITS.tokens, text)) {
+    reporter.error("limit", `the PTX has more than the limit of ${PTX_LIMITS.tokens} tokens and comments`, NOWHERE);
+    return nothing;
+  }
 
   // A second syntax error on a line is nearly always an echo of the first.
   const brokenLines = new Set<number>();
@@ -54,8 +58,10 @@ export function parseStatements(reporter: Reporter): ParsedStatements {
   };
 
   grammar ??= new StatementGrammar();
-  const { tokens, groups, errors } = tokenize(text);
-  for (const { offset } of errors.slice(0, PTX_LIMITS.diagnostics)) syntaxError(describeStray(text, offset), offset);
+  const { tokens, groups } = tokenize(text);
+  for (const { startOffset } of groups.strays.slice(0, PTX_LIMITS.diagnostics)) {
+    syntaxError(describeStray(text, startOffset), startOffset);
+  }
   const last = groups.comments.at(-1);
   if (last?.image.startsWith("/*") && !last.image.slice(2).endsWith("*/")) {
     syntaxError("this comment is never closed", last.startOffset);

@@ -8,7 +8,10 @@ const sign = (name: string, text: string, ...categories: TokenType[]): TokenType
   token(name, `'${text}'`, text, ...categories);
 
 export const IDENTIFIER = /[a-zA-Z][\w$]*|[_$%][\w$]+|_/;
-export const MODIFIER = /\.\w+(?:::\w+)*/;
+/** Bounded, as each turn of a group takes room on the stack of the regular expression engine. */
+export const MODIFIER = /\.\w+(?:::\w+){0,8}/;
+/** An unclosed comment runs to the end of the text, and `parsePtx` reports it. */
+const COMMENT = /\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/;
 
 /** Any word after a dot. The lexer finds `Modifier`s, and `tokenize` picks the directives out of them. */
 export const Dotted = category("Dotted", "a modifier");
@@ -51,14 +54,15 @@ export const Greater = sign("Greater", ">", Infix);
 
 const LEXED: TokenType[] = [
   createToken({ name: "Space", pattern: /[ \t\n\r\f\v\u00a0]+/, group: Lexer.SKIPPED }),
-  // An unclosed comment runs to the end of the text, and `parsePtx` reports it.
-  createToken({ name: "Comment", pattern: /\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/, group: "comments" }),
+  createToken({ name: "Comment", pattern: COMMENT, group: "comments" }),
   ...[Name, Float, Integer, Modifier, Text, Verbatim, Comma, Semicolon, Colon, Question, At],
   ...[OpenParenthesis, CloseParenthesis, OpenBracket, CloseBracket, OpenBrace, CloseBrace],
   token("Operator", "an operator", /<<|>>|[<>=!]=|&&|\|\||[*/%&^|]/, Infix),
   token("Sign", "an operator", /[+-]/, Prefix, Infix),
   token("Not", "an operator", /[!~]/, Prefix),
   ...[Less, Greater, Equals],
+  // Far cheaper than the lexer's own errors, which each come with a message.
+  createToken({ name: "Stray", pattern: /[\0-\uffff]/, group: "strays" }),
 ];
 
 const DIRECTIVE_NAMES: readonly (readonly [TokenType, string])[] = [
@@ -93,6 +97,16 @@ export function tokenSpans(text: string): Span[] {
     start: startOffset,
     end: startOffset + image.length,
   }));
+}
+
+/** Counts without keeping anything, where the lexer would fill the heap first. A stray character counts as one. */
+export function hasMoreTokensThan(limit: number, text: string): boolean {
+  if (text.length <= limit) return false;
+  const patterns = [COMMENT, ...[Name, Float, Integer, Modifier, Text, Verbatim].map(({ PATTERN }) => PATTERN as RegExp)];
+  const anyToken = new RegExp([...patterns, /\S/].map(({ source }) => source).join("|"), "g");
+  let count = 0;
+  while (count <= limit && anyToken.test(text)) count++;
+  return count > limit;
 }
 
 /** Below this length, indexing the tokens by their first character takes longer than it saves. */

@@ -1,13 +1,19 @@
 import type { Position } from "../diagnostic.ts";
 
+const PAST_ANY_TEXT = 2 ** 30;
+
 /** Turns offsets into lines and columns. */
 export class LineIndex {
-  private readonly starts: number[] = [0];
+  private readonly starts: Uint32Array;
   private lastLine = 0;
 
   constructor(text: string) {
-    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) this.starts.push(end + 1);
-    this.starts.push(Number.MAX_SAFE_INTEGER);
+    let lines = 1;
+    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) lines++;
+    const starts = new Uint32Array(lines + 1);
+    for (let line = 1; line < lines; line++) starts[line] = text.indexOf("\n", starts[line - 1]) + 1;
+    starts[lines] = PAST_ANY_TEXT;
+    this.starts = starts;
   }
 
   positionOf(offset: number): Position {

@@ -1,6 +1,7 @@
 // Kernels that compute on thread indices, as the compiled engine does with scalars. They race, wrap and sometimes fault:
 // the two engines share one order, so even that must come out the same.
 
+import { kernel } from "../emulator/support.ts";
 import type { Random } from "../support/random-kernels/random.ts";
 
 const BLOCKS = [[32], [64], [48], [100], [16, 3], [16, 4], [8, 2, 4], [3, 11], [32, 3], [1, 64], [7]];
@@ -24,7 +25,10 @@ const SPACES = { ".global": "%out", ".shared": "%d6", ".local": "%d7", "": "%d5"
 class Writer {
   private labels = 0;
 
-  constructor(private readonly random: Random) {}
+  constructor(
+    private readonly random: Random,
+    private readonly mayCall: boolean,
+  ) {}
 
   statements(count: number, depth: number): string[] {
     return Array.from({ length: count }, () => this.statement(depth));
@@ -43,6 +47,7 @@ class Writer {
     if (roll < 12 && depth < 2) return this.loop(depth);
     if (roll < 14 && depth === 0) return "bar.sync 0;";
     if (roll < 15) return `@${this.flag()} exit;`;
+    if (roll < 18 && this.mayCall) return `${this.guard()}call (${this.word()}), f, (${this.word()}, %out, %d5, %d6, %d7);`;
     if (roll < 35) return this.access();
     const result = this.word();
     return `${this.guard()}${this.arithmetic(result)} mad.lo.u32 %r15, %r15, 33, ${result};`;
@@ -92,6 +97,7 @@ class Writer {
       `ld${space}.${type} ${operand}, ${address}; xor.b32 %r15, %r15, ${value};`,
       `st${space}.${type} ${address}, ${operand};`,
     ];
+    if (space !== ".local" && random.chance(0.2)) forms.push(forms[0].replace("ld", "ld.volatile"));
     if (size === 4 && space !== ".local") {
       const [reduction, old] = [random.pick(REDUCTIONS), this.word()];
       const atomic = random.chance(0.8) ? `${reduction} ${old}, ${address}` : `cas.b32 ${old}, ${address}, 0xcdcdcdcd`;
@@ -115,18 +121,38 @@ class Writer {
   }
 }
 
+/** Gives the registers that statements work on their first values. */
+function prologue(random: Random): string[] {
+  return [
+    ...[0, 1, 2, 3, 4, 5].map((index) => `mov.u32 %r${index}, ${random.pick(SPECIALS)};`),
+    ...[0, 1, 2].map(
+      (index) => `cvt.u64.u32 %d${index}, %r${index}; setp.lt.u32 %p${index}, %r${index}, ${1 + random.below(20)};`,
+    ),
+  ];
+}
+
+function randomFunction(random: Random): string {
+  return [
+    ".func (.reg .b32 y) f(.reg .b32 x, .reg .b64 %out, .reg .b64 %d5, .reg .b64 %d6, .reg .b64 %d7) {",
+    ".reg .pred %p<8>; .reg .b32 %r<16>; .reg .b64 %d<5>;",
+    ...prologue(random),
+    "mov.u32 %r0, x; mov.u32 y, x; @%p1 ret;",
+    ...new Writer(random, false).statements(4, 1),
+    "add.u32 y, %r15, %r0; }",
+  ].join("\n");
+}
+
 export function randomIndexing(random: Random) {
   const generic = random.pick(["mov.b64 %d5, %out;", "cvta.shared.u64 %d5, %d6;", "cvta.local.u64 %d5, %d7;"]);
   const body = [
     ".shared .align 16 .b8 tile[1200]; .local .align 16 .b8 own[1200];",
     `mov.u64 %d6, tile+16; mov.u64 %d7, own+16; add.u64 %out, %out, 16; ${generic}`,
-    ...[0, 1, 2, 3, 4, 5].map((index) => `mov.u32 %r${index}, ${random.pick(SPECIALS)};`),
-    ...[0, 1, 2].map(
-      (index) => `cvt.u64.u32 %d${index}, %r${index}; setp.lt.u32 %p${index}, %r${index}, ${1 + random.below(20)};`,
-    ),
-    ...new Writer(random).statements(20, 0),
+    ...prologue(random),
+    ...new Writer(random, true).statements(20, 0),
     "mov.u32 %r13, %warpid; mov.u32 %r14, %laneid; mad.lo.u32 %r13, %r13, 32, %r14; mov.u32 %r14, %ctaid.x;",
     "mad.lo.u32 %r13, %r14, 128, %r13; mad.wide.u32 %d4, %r13, 4, %out; st.global.u32 [%d4+4096], %r15;",
   ];
-  return { body: body.join("\n"), grid: random.pick([1, 2, 9]), block: random.pick(BLOCKS) };
+  const target = random.pick(["sm_90", "sm_90", "sm_60"]);
+  const ptx = kernel(body.join("\n"), { target, declarations: randomFunction(random) });
+  return { ptx, grid: random.pick([1, 2, 9]), block: random.pick(BLOCKS) };
 }

@@ -1,7 +1,6 @@
 import { createContext } from "@ptxkit/api";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { kernel } from "../emulator/support.ts";
 import { KernelRunner, printModule, randomKernel } from "../support/random-kernels/index.ts";
 import { Random } from "../support/random-kernels/random.ts";
 import { randomIndexing } from "./indexing.ts";
@@ -27,11 +26,11 @@ test("random kernels give the same bits on both engines, and nine in ten run com
 
 test("random index arithmetic, races and faults come out the same on both engines", () => {
   for (const seed of SEEDS.flatMap((seed) => [2 * seed, 2 * seed + 1])) {
-    const { body, grid, block } = randomIndexing(new Random(seed));
+    const { ptx, grid, block } = randomIndexing(new Random(seed));
     try {
-      compare(kernel(body), { grid, block, words: 4096 });
+      compare(ptx, { grid, block, words: 4096 });
     } catch (cause) {
-      throw new Error(`seed ${seed}, block ${block}:\n${body}\n${(cause as Error).message}`, { cause });
+      throw new Error(`seed ${seed}, block ${block}:\n${ptx}\n${(cause as Error).message}`, { cause });
     }
   }
 });

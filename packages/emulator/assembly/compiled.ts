@@ -57,6 +57,7 @@ export function startNextBlock(run: CompiledRun, needsRecords: bool): void {
   block.clusterIndexZ = block.indexZ;
   block.multiprocessor = block.multiprocessor + 1 === run.multiprocessorCount ? 0 : block.multiprocessor + 1;
   block.liveWarps = launch.warpCount;
+  worker.bulkBytes = 0;
   run.blocksLeft -= 1;
 
   const shared = Region.at(block.shared);

@@ -106,6 +106,7 @@ export class EngineChoice {
       }
       // Only the interpreter stops at the very instruction.
       this.handOver(runner, Status.paused, "it came close to maxSteps");
+      this.giveUpIfSlower();
     }
 
     const status = interpreter.runBlock(block.address);

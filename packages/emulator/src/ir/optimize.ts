@@ -102,7 +102,7 @@ function removeDeadCode({ blocks, words }: IrFunction): void {
       }
       kept.push(operation);
     }
-    block.operations = kept.reverse();
+    block.operations = kept.toReversed();
   }
 }
 

@@ -47,7 +47,7 @@ export class Emitter {
   }
 
   perform(primitive: WarpPrimitive, { results = 0, sources = [], immediates = [], callee }: WarpOperands = {}): Value {
-    return this.append(primitive, results, [...sources], [...immediates], callee);
+    return this.append(primitive, results, sources, immediates, callee);
   }
 
   /** Gives `targets` the words of `value` once the instruction is done, in the lanes that its guard leaves on. */
@@ -85,6 +85,7 @@ export class Emitter {
 
   /** Lets operations write straight to their targets where nothing can tell, and returns the assignments left. */
   private writeInPlace(pending: typeof this.assignments): typeof this.assignments {
+    if (pending.length === 0) return pending;
     const producers = new Map<Word, { readonly index: number; readonly position: number }>();
     const lastReads = new Map<Word, number>();
     this.operations.forEach(({ sources, destinations }, index) => {
@@ -109,12 +110,14 @@ export class Emitter {
   private append(
     primitive: Primitive,
     results: number,
-    sources: Word[],
-    immediates: number[],
+    sources: Value,
+    immediates: readonly number[],
     callee?: CheckedFunction,
   ): Value {
-    const value = Array.from({ length: results }, () => this.scope.temporary());
-    this.operations.push(this.operation(primitive, [...value], sources, immediates, callee));
+    const value: VariableWord[] = [];
+    while (value.length < results) value.push(this.scope.temporary());
+    // An array that grew by `push` has room for seventeen. Copies of the right size halve a large kernel's memory.
+    this.operations.push(this.operation(primitive, value.slice(), sources.slice(), immediates.slice(), callee));
     return value;
   }
 

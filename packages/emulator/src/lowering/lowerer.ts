@@ -162,7 +162,11 @@ export class Lowerer extends Emitter {
   }
 
   private resize(value: Value, type: PtxType): Value {
-    return Array.from({ length: wordCount(PTX_TYPES[type].bits) }, (_, index) => value[index] ?? ZERO);
+    const count = wordCount(PTX_TYPES[type].bits);
+    if (value.length === count) return value;
+    const words = value.slice(0, count);
+    while (words.length < count) words.push(ZERO);
+    return words;
   }
 
   private readRegister(operand: RegisterOperand): Value {

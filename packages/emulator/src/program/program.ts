@@ -41,18 +41,24 @@ export function buildProgram(loaded: LoadedModule, entry: CheckedFunction, obser
   const gaps: Gap[] = [];
   const lowered = kernel.functions.flatMap((source) => lowerFunction(kernel, source, gaps, seed) ?? []);
   const functions = lowered.map((ir) => prepare(ir, observed));
-  const operations = functions.flatMap(operationsOf);
-  const primitives = new Set(operations.map(({ primitive }) => primitive));
-  const callsMalloc = operations.some(
-    ({ primitive, immediates }) => primitive === system.systemCall && immediates[0] === SystemCall.malloc,
-  );
+  const primitives = new Set<Primitive>();
+  let callsMalloc = false;
+  for (const prepared of functions) {
+    for (const { primitive, immediates } of operationsOf(prepared)) {
+      primitives.add(primitive);
+      callsMalloc ||= primitive === system.systemCall && immediates[0] === SystemCall.malloc;
+    }
+  }
   const bytecode = encode(kernel, functions);
   const stackBytes = bytecode.firstFrame + PLANE_BYTES * deepestFrames(kernel, functions);
   return { kernel, observed, gaps, functions, primitives, callsMalloc, bytecode, stackBytes };
 }
 
 export function operationsOf({ blocks }: IrFunction): Operation[] {
-  return blocks.flatMap(({ operations }) => operations);
+  // `flatMap` takes several times as long.
+  const all: Operation[] = [];
+  for (const { operations } of blocks) for (const operation of operations) all.push(operation);
+  return all;
 }
 
 function prepare(ir: IrFunction, observed: boolean): ProgramFunction {

@@ -48,7 +48,8 @@ const INPUTS: Record<string, () => string[]> = {
   "60 MiB of operands": () => check(`add.u32 ${"a,".repeat(30 * MIB)}a;`),
   "recursion without end": () => launch("call f;", ".func f() { call f; ret; }"),
   "a loop without end": () => launch("L: add.u32 %t, %t, 1; st.global.u32 [%mine], %t; bra L;"),
-  "printing without end": () => launch("L: mov.u64 %d1, f; mov.u64 %d2, a; call (%r1), vprintf, (%d1, %d2); bra L;", PRINTF),
+  "printing without end": () =>
+    launch("L: mov.u64 %d1, f; mov.u64 %d2, a; call (%r1), vprintf, (%d1, %d2); bra L;", PRINTF),
   "a case file of 1 GiB": () => replay(1024 * MIB),
   "a case file nested 100,000 deep": () => replay("[".repeat(100_000)),
   "a case of 50 million values": () => replay(caseWith(`{"type": "u8", "values": [${"0,".repeat(50e6)}0]}`)),

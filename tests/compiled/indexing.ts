@@ -47,7 +47,8 @@ class Writer {
     if (roll < 12 && depth < 2) return this.loop(depth);
     if (roll < 14 && depth === 0) return "bar.sync 0;";
     if (roll < 15) return `@${this.flag()} exit;`;
-    if (roll < 18 && this.mayCall) return `${this.guard()}call (${this.word()}), f, (${this.word()}, %out, %d5, %d6, %d7);`;
+    if (roll < 18 && this.mayCall)
+      return `${this.guard()}call (${this.word()}), f, (${this.word()}, %out, %d5, %d6, %d7);`;
     if (roll < 35) return this.access();
     const result = this.word();
     return `${this.guard()}${this.arithmetic(result)} mad.lo.u32 %r15, %r15, 33, ${result};`;

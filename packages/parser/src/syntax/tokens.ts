@@ -102,7 +102,10 @@ export function tokenSpans(text: string): Span[] {
 /** Counts without keeping anything, where the lexer would fill the heap first. A stray character counts as one. */
 export function hasMoreTokensThan(limit: number, text: string): boolean {
   if (text.length <= limit) return false;
-  const patterns = [COMMENT, ...[Name, Float, Integer, Modifier, Text, Verbatim].map(({ PATTERN }) => PATTERN as RegExp)];
+  const patterns = [
+    COMMENT,
+    ...[Name, Float, Integer, Modifier, Text, Verbatim].map(({ PATTERN }) => PATTERN as RegExp),
+  ];
   const anyToken = new RegExp([...patterns, /\S/].map(({ source }) => source).join("|"), "g");
   let count = 0;
   while (count <= limit && anyToken.test(text)) count++;

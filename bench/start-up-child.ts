@@ -1,7 +1,7 @@
 // start-up-child warm | BLOCKS: prints what start-up.ts asks for, as JSON.
 
 import { readFileSync } from "node:fs";
-import { bestOf } from "./timing.ts";
+import { bestOf, median, timing } from "./timing.ts";
 
 export interface WarmCosts {
   readonly launchesMs: number;
@@ -46,23 +46,35 @@ function kernelOf(statements: number): string {
     }`;
 }
 
-function timeLoadAndRun(ptx: string): number {
-  return bestOf(() => {
+function timeLoadAndRun(ptx: string, times: number): number {
+  const started = performance.now();
+  for (let count = 0; count < times; count++) {
     const module = context.loadModule(ptx);
     module.getFunction("long_kernel").run(1, 32, y);
     module.dispose();
-  }).milliseconds;
+  }
+  return (performance.now() - started) / times;
+}
+
+/**
+ * The two sizes take turns, and a turn of the small one is ten loads. The best of several single loads would be one
+ * that fell between two garbage collections, which the large one cannot do.
+ */
+function moduleCosts(): Pick<WarmCosts, "moduleMs" | "tenfoldModuleMs"> {
+  const [small, large] = [kernelOf(STATEMENTS), kernelOf(10 * STATEMENTS)];
+  const turns = Array.from({ length: 3 * timing.repeats }, () => [timeLoadAndRun(small, 10), timeLoadAndRun(large, 1)]);
+  const typical = (size: number): number => median(turns.map((turn) => turn[size]));
+  return { moduleMs: typical(0), tenfoldModuleMs: typical(1) };
 }
 
 function warmCosts(): WarmCosts {
   const launches = bestOf(() => {
     for (let count = 0; count < LAUNCHES; count++) saxpy.run(1, 32, 32, 2, x, y);
   });
-  const tenfoldModuleMs = timeLoadAndRun(kernelOf(10 * STATEMENTS));
-  const moduleMs = timeLoadAndRun(kernelOf(STATEMENTS));
+  const modules = moduleCosts();
   const compilerOutput = read("tests/cases/kernels/libraries/cub-look-back-unoptimised.ptx");
   const parsedMbPerSecond = compilerOutput.length / 1000 / bestOf(() => checkPtx(compilerOutput)).milliseconds;
-  return { launchesMs: launches.milliseconds, moduleMs, tenfoldModuleMs, parsedMbPerSecond };
+  return { launchesMs: launches.milliseconds, ...modules, parsedMbPerSecond };
 }
 
 /** The buffers stay small, so that only the grid grows. */

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { runChild } from "./child.ts";
 import type { GridCost, WarmCosts } from "./start-up-child.ts";
-import { formatRatio, printTable } from "./timing.ts";
+import { formatRatio, median, printTable } from "./timing.ts";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const COLD_RUNS = 21;
@@ -25,7 +25,7 @@ function timeProcesses(commands: readonly (readonly string[])[]): number[] {
       times[index].push(performance.now() - started);
     });
   }
-  return times.map((series) => series.sort((left, right) => left - right)[COLD_RUNS >> 1]);
+  return times.map(median);
 }
 
 export async function timeStartUp(): Promise<void> {

@@ -21,6 +21,10 @@ export function bestOf<Result>(run: () => Result, prepare?: () => void): { milli
   return { ...runs[runs.length - 1], milliseconds: Math.min(...runs.map(({ milliseconds }) => milliseconds)) };
 }
 
+export function median(values: readonly number[]): number {
+  return values.toSorted((left, right) => left - right)[values.length >> 1];
+}
+
 export function geometricMean(values: readonly number[]): number {
   return Math.exp(values.reduce((total, value) => total + Math.log(value), 0) / values.length);
 }

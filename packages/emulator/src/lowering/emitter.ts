@@ -60,6 +60,7 @@ export class Emitter {
 
   /** The operations so far. Those that show outside the instruction take `guard`. */
   finish(guard?: Operation["guard"]): Operation[] {
+    if (!guard && this.assignments.length === 0) return this.operations;
     const targets = new Set(this.assignments.map(({ target }) => target));
     const overwritten = (word: Word): boolean => word.kind === "variable" && targets.has(word);
     if (guard && overwritten(guard.word)) {

@@ -116,7 +116,7 @@ export abstract class ExpressionGrammar extends EmbeddedActionsParser {
     this.AT_LEAST_ONE_SEP({ SEP: t.Comma, DEF: () => elements.push(this.operand(0)) });
     this.CONSUME(t.CloseBracket);
     const suffix = this.OPTION(() => this.CONSUME(t.Modifier).image.slice(1));
-    return { kind: "brackets", start, elements, suffix };
+    return { kind: "brackets", start, elements: elements.slice(), suffix };
   });
 
   private readonly braces = this.RULE("braces", (): ListNode => {

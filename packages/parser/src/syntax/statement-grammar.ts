@@ -72,7 +72,16 @@ export class StatementGrammar extends ExpressionGrammar {
     const operands: tree.Expression[] = [];
     this.MANY_SEP({ SEP: t.Comma, DEF: () => operands.push(this.operand(0)) });
     this.CONSUME(t.Semicolon);
-    return { kind: "instruction", start, end: this.end(), guard, opcode, modifiers, operands };
+    // An array that grew by `push` has room for seventeen, so the tree keeps copies of the right size.
+    return {
+      kind: "instruction",
+      start,
+      end: this.end(),
+      guard,
+      opcode,
+      modifiers: modifiers.slice(),
+      operands: operands.slice(),
+    };
   });
 
   private readonly guard = this.RULE("guard", (): tree.Expression => {

@@ -50,6 +50,8 @@ export interface Operation {
 }
 
 export interface BasicBlock {
+  /** Its place among its function's blocks. Arrays by index stay in cache where maps by block do not. */
+  index: number;
   /** The last is a `branch`, `branchIndexed`, `leave`, `exit` or `trap`. */
   operations: Operation[];
   /** For a guarded branch: taken, then not taken. */
@@ -99,6 +101,10 @@ export function constantOf(value: Value): number | undefined {
 
 export function wordCount(bits: number): number {
   return Math.ceil(bits / 32);
+}
+
+export function newBlock(operations: Operation[] = [], successors: BasicBlock[] = []): BasicBlock {
+  return { index: -1, operations, successors };
 }
 
 /** A branch to the block's successors. */

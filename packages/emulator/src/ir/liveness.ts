@@ -67,11 +67,10 @@ function findOccurrences({ blocks, words }: IrFunction): Occurrences {
 }
 
 function predecessorsOf({ blocks }: IrFunction): number[][] {
-  const indices = new Map(blocks.map((block, index) => [block, index]));
   const predecessors = blocks.map((): number[] => []);
-  blocks.forEach(({ successors }, index) => {
-    for (const successor of successors) predecessors[indices.get(successor) as number].push(index);
-  });
+  for (const { successors, index } of blocks) {
+    for (const successor of successors) predecessors[successor.index].push(index);
+  }
   return predecessors;
 }
 

@@ -3,7 +3,7 @@
 
 import { control } from "../primitives/control.ts";
 import { stronglyConnectedComponents } from "./components.ts";
-import { type BasicBlock, jump, type Loop, terminatorOf } from "./ir.ts";
+import { type BasicBlock, jump, type Loop, newBlock, terminatorOf } from "./ir.ts";
 
 /** Ordering takes time in proportion to the depth of loops. */
 export const MAX_LOOP_DEPTH = 256;
@@ -15,19 +15,21 @@ export interface OrderedBlocks {
 
 /** Orders the blocks that the first one reaches. Undefined if loops nest deeper than the limit. */
 export function orderBlocks(inTextOrder: readonly BasicBlock[]): OrderedBlocks | undefined {
-  const textIndex = new Map(inTextOrder.map((block, index) => [block, index]));
-  const byText = (a: BasicBlock, b: BasicBlock): number => (textIndex.get(a) ?? 0) - (textIndex.get(b) ?? 0);
+  renumber(inTextOrder);
+  const byText = (a: BasicBlock, b: BasicBlock): number => a.index - b.index;
+  /** For each block, the head of the innermost region found so far that has the block in its body. */
+  const heads: (BasicBlock | undefined)[] = new Array(inTextOrder.length);
   const ordered: OrderedBlocks = { blocks: [], loops: [] };
 
   // With the edges into its head cut, a loop falls apart into straight code and inner loops.
   const arrange = (region: readonly BasicBlock[], depth: number): boolean => {
-    const body = new Set(region.slice(1));
-    const successorsOf = (block: BasicBlock): BasicBlock[] =>
-      block.successors.filter((successor) => body.has(successor)).sort(byText);
+    for (const { index } of region.slice(1)) heads[index] = region[0];
+    const isInBody = ({ index }: BasicBlock): boolean => heads[index] === region[0];
+    const successorsOf = (block: BasicBlock): BasicBlock[] => block.successors.filter(isInBody).sort(byText);
 
     for (const component of stronglyConnectedComponents(region[0], successorsOf)) {
       const [head] = component;
-      if (component.length === 1 && !(body.has(head) && head.successors.includes(head))) {
+      if (component.length === 1 && !(isInBody(head) && head.successors.includes(head))) {
         ordered.blocks.push(head);
         continue;
       }
@@ -37,7 +39,15 @@ export function orderBlocks(inTextOrder: readonly BasicBlock[]): OrderedBlocks |
     }
     return true;
   };
-  return arrange(inTextOrder, 0) ? ordered : undefined;
+  if (!arrange(inTextOrder, 0)) return undefined;
+  renumber(ordered.blocks);
+  return ordered;
+}
+
+function renumber(blocks: readonly BasicBlock[]): void {
+  blocks.forEach((block, index) => {
+    block.index = index;
+  });
 }
 
 /** Lanes that branched back from the middle of a loop would run ahead of the rest, so all go by way of its end. */
@@ -49,7 +59,7 @@ function closeLoop({ blocks, loops }: OrderedBlocks, first: number): void {
   const endsInBranch = terminatorOf(last).primitive === control.branch;
 
   if (repeaters.length > 1 || repeaters[0] !== last || endsInnerLoop || !endsInBranch) {
-    const latch: BasicBlock = { operations: [jump(terminatorOf(last).instruction)], successors: [head] };
+    const latch = newBlock([jump(terminatorOf(last).instruction)], [head]);
     for (const block of repeaters) block.successors = block.successors.map((to) => (to === head ? latch : to));
     blocks.push(latch);
   }

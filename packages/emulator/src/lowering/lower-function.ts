@@ -1,5 +1,5 @@
 import type { CheckedFunction, Instruction, Label } from "@ptxkit/parser";
-import { type BasicBlock, type Guard, type IrFunction, jump, type Operation } from "../ir/ir.ts";
+import { type BasicBlock, type Guard, type IrFunction, jump, newBlock, type Operation } from "../ir/ir.ts";
 import { MAX_LOOP_DEPTH, orderBlocks } from "../ir/order-blocks.ts";
 import { control } from "../primitives/control.ts";
 import type { Primitive } from "../primitives/define.ts";
@@ -49,16 +49,19 @@ export function lowerFunction(
 
 /** Cuts a function into blocks, in the order of the text. */
 class FunctionBuilder {
-  private current: BasicBlock = { operations: [], successors: [] };
+  private current = newBlock();
   private readonly blocks: BasicBlock[] = [this.current];
-  private readonly labelled = new Map<number, BasicBlock>();
+  /** By the index of the instruction that a label stands before. */
+  private readonly labelled: (BasicBlock | undefined)[];
   /** 1 until the instruction in hand has its first operation, which counts the step. */
   private steps = 0;
 
   constructor(
     readonly scope: FunctionScope,
     private readonly gaps: Gap[],
-  ) {}
+  ) {
+    this.labelled = new Array((scope.source.body?.instructions.length ?? 0) + 1);
+  }
 
   build(): BasicBlock[] {
     const instructions = this.scope.source.body?.instructions ?? [];
@@ -66,12 +69,12 @@ class FunctionBuilder {
     this.append(lowerPrologue(this.scope));
 
     instructions.forEach((instruction, index) => {
-      this.fallInto(this.labelled.get(index));
+      this.fallInto(this.labelled[index]);
       this.steps = 1;
       this.lowerInstruction(instruction);
     });
 
-    this.fallInto(this.labelled.get(instructions.length));
+    this.fallInto(this.labelled[instructions.length]);
     const ending = new Emitter(this.scope);
     lowerReturn(ending);
     this.append(ending.finish());
@@ -134,9 +137,8 @@ class FunctionBuilder {
   private targetsOf({ operands }: Instruction): BasicBlock[] {
     const labels: readonly Label[] = operands.find((operand) => operand.kind === "labels")?.labels ?? [];
     return labels.map(({ index }) => {
-      const block = this.labelled.get(index) ?? newBlock();
-      this.labelled.set(index, block);
-      return block;
+      this.labelled[index] ??= newBlock();
+      return this.labelled[index];
     });
   }
 
@@ -159,8 +161,4 @@ class FunctionBuilder {
     if (!next) return;
     this.end(jump(this.current.operations.at(-1)?.instruction), [next], next);
   }
-}
-
-function newBlock(): BasicBlock {
-  return { operations: [], successors: [] };
 }

@@ -1,6 +1,6 @@
 import type { CheckedFunction } from "@ptxkit/parser";
 import { FRESH_BYTE, PLANE_BYTES, SystemCall } from "../abi/index.ts";
-import { stronglyConnectedComponents } from "../ir/components.ts";
+import { type GraphNode, stronglyConnectedComponents } from "../ir/components.ts";
 import { type IrFunction, jump, type Operation, type VariableWord } from "../ir/ir.ts";
 import { analyzeLiveness } from "../ir/liveness.ts";
 import { optimize } from "../ir/optimize.ts";
@@ -89,26 +89,33 @@ function unsetOperations({ registers }: IrFunction, words: readonly VariableWord
   return operations;
 }
 
-/** All indirect calls go by way of one node, so that the call graph stays as small as the program. */
-type Callee = ProgramFunction | "pointer";
+interface Callee extends GraphNode {
+  readonly owner?: ProgramFunction;
+}
 
 /** The planes that the deepest chain of calls needs, counting each function of a recursion once. */
 function deepestFrames(kernel: KernelScope, functions: readonly ProgramFunction[]): number {
   if (functions.length <= 1) return functions[0]?.slots.framePlanes ?? 0;
-  const bySource = new Map(functions.map((prepared) => [prepared.source, prepared]));
-  const preparedOf = (sources: readonly CheckedFunction[]) => sources.flatMap((source) => bySource.get(source) ?? []);
-  const calleesOf = (caller: Callee): Callee[] => {
-    if (caller === "pointer") return preparedOf(kernel.addressed);
-    const operations = operationsOf(caller);
-    const direct = preparedOf(operations.flatMap(({ callee }) => callee ?? []));
-    return operations.some(({ primitive }) => primitive === control.callIndirect) ? [...direct, "pointer"] : direct;
+  const bySource = new Map(
+    functions.map((owner, index): [CheckedFunction, Callee] => [owner.source, { index, owner }]),
+  );
+  // All indirect calls go by way of one node, so that the call graph stays as small as the program.
+  const pointer: Callee = { index: functions.length };
+  const nodesOf = (sources: readonly CheckedFunction[]): Callee[] =>
+    sources.flatMap((source) => bySource.get(source) ?? []);
+  const calleesOf = ({ owner }: Callee): Callee[] => {
+    if (!owner) return nodesOf(kernel.addressed);
+    const operations = operationsOf(owner);
+    const direct = nodesOf(operations.flatMap(({ callee }) => callee ?? []));
+    return operations.some(({ primitive }) => primitive === control.callIndirect) ? [...direct, pointer] : direct;
   };
 
-  const depths = new Map<Callee, number>();
-  for (const component of stronglyConnectedComponents(functions[0], calleesOf).reverse()) {
-    let depth = component.flatMap(calleesOf).reduce((most, callee) => Math.max(most, depths.get(callee) ?? 0), 0);
-    for (const member of component) depth += member === "pointer" ? 0 : member.slots.framePlanes;
-    for (const member of component) depths.set(member, depth);
+  const [entry] = bySource.values();
+  const depths = new Float64Array(functions.length + 1);
+  for (const component of stronglyConnectedComponents(entry, calleesOf).reverse()) {
+    let depth = component.flatMap(calleesOf).reduce((most, { index }) => Math.max(most, depths[index]), 0);
+    for (const { owner } of component) depth += owner?.slots.framePlanes ?? 0;
+    for (const { index } of component) depths[index] = depth;
   }
-  return depths.get(functions[0]) ?? 0;
+  return depths[entry.index];
 }

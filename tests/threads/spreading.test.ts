@@ -158,6 +158,27 @@ test("asynchronous launches of two contexts take turns, with progress", async ()
   assert.equal(await Promise.all([launch(), launch()]), [expected, expected]);
 });
 
+test("launches that take turns on a worker keep apart, whether or not they share a kernel or a context", () => {
+  const sources = [4000, 4001].map((turns) => kernel(`${GLOBAL_INDEX} ${busyLoop(turns)} st.global.u32 [%mine], %r3;`));
+  const words = 3000 * 32;
+  const contexts = times(2, () => createContext({ backend: "emulator", engine: "compiled", threads: 2 }));
+  const launches = contexts.flatMap((context) => {
+    const kernels = sources.map((ptx) => context.loadModule(ptx).getFunction("k"));
+    return [0, 0, 1, 0].map((which) => {
+      const [stream, out] = [context.createStream(), context.alloc(4 * words)];
+      kernels[which].launch({ grid: words / 32, block: 32, stream }, [out]);
+      return { which, out, end: stream.record() };
+    });
+  });
+  const { compiledSteps } = watch(() => {
+    while (launches.filter(({ end }) => end.query() !== "finished").length > 0);
+  });
+  assert.ok(compiledSteps > 0);
+  const expected = sources.map((ptx) => run(ptx, { grid: words / 32, words }));
+  for (const { which, out } of launches) assert.equal([...out.read(Uint32Array)], expected[which]);
+  for (const context of contexts) context.dispose();
+});
+
 test("an endless launch leaves the event loop free, and can be aborted", async () => {
   const context = createContext({ backend: "emulator", threads: 3, maxSteps: Number.POSITIVE_INFINITY });
   const endless = context.loadModule(kernel("FOREVER: bra FOREVER;")).getFunction("k");

@@ -19,6 +19,7 @@ import { HEAP_END, HEAP_START } from "./runtime/heap.ts";
 import { Machine } from "./runtime/machine.ts";
 import { Event, Queue, Stream } from "./runtime/streams.ts";
 import { MALLOC_LABEL } from "./system/device-heap.ts";
+import { workers } from "./threads/pool.ts";
 
 export class EmulatorBackend implements Backend {
   readonly name = "emulator";
@@ -117,6 +118,7 @@ export class EmulatorBackend implements Backend {
 
   dispose(): void {
     this.queue.clear();
+    for (const worker of workers) worker.release(this.machine.heap.memory);
   }
 
   private submit(stream: BackendStream | undefined, transfer: Transfer, move: (memory: Uint8Array) => void): void {

@@ -39,13 +39,13 @@ export class EmulatedLaunch implements BackendLaunch, Work {
     return this.grid;
   }
 
-  advance(fuel: number): boolean {
+  advance(fuel: number, isBlocking = false): boolean {
     if (this.cancelled) return true;
     const started = performance.now();
     this.grid = this.begin();
     const runner = this.spreader ?? this.grid;
     const before = runner.blocksDone;
-    const finished = this.advanceGrid(this.grid, fuel);
+    const finished = this.advanceGrid(this.grid, fuel, isBlocking);
     this.wallTimeMs += performance.now() - started;
     if (runner.blocksDone > before) this.request.onProgress?.(runner.blocksDone, volume(this.request.grid));
     return finished;
@@ -63,11 +63,11 @@ export class EmulatedLaunch implements BackendLaunch, Work {
     this.grid = undefined;
   }
 
-  private advanceGrid(grid: Grid, fuel: number): boolean {
+  private advanceGrid(grid: Grid, fuel: number, isBlocking: boolean): boolean {
     let fault: unknown;
     for (const observer of this.observers) observer.resume?.();
     try {
-      if (!(this.spreader ?? grid).advance(fuel)) return false;
+      if (!(this.spreader ?? grid).advance(fuel, isBlocking)) return false;
     } catch (error) {
       fault = error;
     }

@@ -4,8 +4,8 @@ import type { BackendEvent, BackendStream } from "@ptxkit/backend";
 
 /** A copy or a launch. */
 export interface Work {
-  /** Does about `fuel` warp instructions' worth. True when it is done. */
-  advance(fuel: number): boolean;
+  /** Does about `fuel` warp instructions' worth, or more if the caller blocks until the end. True when it is done. */
+  advance(fuel: number, isBlocking?: boolean): boolean;
   /** Called once, whether it finished, failed or was dropped. */
   release?(): void;
 }
@@ -43,7 +43,7 @@ function nextTurn(callback: () => void): void {
 
 export function runToEnd(work: Work): void {
   try {
-    while (!work.advance(SLICE_FUEL));
+    while (!work.advance(SLICE_FUEL, true));
   } finally {
     work.release?.();
   }
@@ -99,7 +99,7 @@ export class Queue {
   }
 
   finish(task: Task | undefined): void {
-    while (task && task.doneAtMs === undefined) this.advanceTowards(task);
+    while (task && task.doneAtMs === undefined) this.advanceTowards(task, true);
   }
 
   finishAsync(task: Task | undefined): Promise<void> {
@@ -136,13 +136,13 @@ export class Queue {
     this.failed.clear();
   }
 
-  private advanceTowards(goal: Task): void {
+  private advanceTowards(goal: Task, isBlocking = false): void {
     let task = goal.stream.first as Task;
     while (task.after && task.after.doneAtMs === undefined) task = task.after.stream.first as Task;
     const { stream } = task;
     this.watcher?.runs(task);
     try {
-      if (!task.work || task.work.advance(SLICE_FUEL)) this.complete(task);
+      if (!task.work || task.work.advance(SLICE_FUEL, isBlocking)) this.complete(task);
     } catch (fault) {
       // As on a GPU, what was queued behind the fault does not run.
       stream.fault ??= fault;

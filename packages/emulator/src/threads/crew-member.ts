@@ -6,6 +6,7 @@ import type { CompiledKernel } from "../compiled/compile.ts";
 import { faultError } from "../reports/faults.ts";
 import { deadlockError, timeoutError } from "../reports/stalls.ts";
 import type { Grid } from "../runtime/grid.ts";
+import { moduleOf } from "../runtime/interpreter.ts";
 import type { LaunchState } from "../runtime/launch-state.ts";
 import { type Ledger, Seat, SeatState } from "./ledger.ts";
 import type { Failure, Invitation, Job, Report } from "./messages.ts";
@@ -41,6 +42,7 @@ export class CrewMember {
 
   invite(invitation: Invitation, kernel: CompiledKernel | undefined): void {
     this.round = invitation.round;
+    if (!this.hasJob) this.equip(kernel);
     Atomics.store(this.seat, Seat.state, this.round);
     this.worker.send({
       ...invitation,
@@ -79,6 +81,12 @@ export class CrewMember {
     if (status === Status.paused) return timeoutError(state, this.job.maxSteps);
     const stuck = blocks.map((address) => ({ address }));
     return deadlockError(state, stuck);
+  }
+
+  private equip(kernel: CompiledKernel | undefined): void {
+    const { heap, machine } = this.grid.state;
+    this.worker.equip({ memory: heap.memory, interpreter: moduleOf(machine.variant, true), kernel });
+    this.kernel = kernel;
   }
 
   private receive({ blocksDone, steps, hasWork, failure }: Report): void {

@@ -4,7 +4,6 @@
 import { CudaException } from "@ptxkit/backend";
 import { Launch } from "../abi/index.ts";
 import type { Grid } from "../runtime/grid.ts";
-import { moduleOf } from "../runtime/interpreter.ts";
 import { CrewMember } from "./crew-member.ts";
 import { FUEL_BETWEEN_LOOKS, Ledger, type Range } from "./ledger.ts";
 import type { Job } from "./messages.ts";
@@ -13,6 +12,8 @@ import { hire, type PooledWorker } from "./pool.ts";
 
 /** Long beside the cost of starting and ending a round, and short for an event loop. */
 const ROUND_MS = 10;
+/** While the caller is blocked anyway, each round is longer than the last, up to this. */
+const LONGEST_ROUND_MS = 100;
 
 let launches = 0;
 
@@ -49,9 +50,11 @@ export class Crew {
   }
 
   /** Runs one round. True at the end; a fault is thrown once every block below it has finished. */
-  advance(): boolean {
+  advance(isBlocking: boolean): boolean {
     const { ledger, members } = this;
-    const deadline = performance.now() + ROUND_MS;
+    // A worker that is still starting can join only between rounds.
+    const growth = isBlocking && this.awaited.size === 0 ? 2 ** this.round : 1;
+    const deadline = performance.now() + Math.min(growth * ROUND_MS, LONGEST_ROUND_MS);
     const goesOn = (): boolean => !ledger.roundIsOver && performance.now() < deadline;
     try {
       this.openRound();
@@ -104,8 +107,6 @@ export class Crew {
       const { cluster, clusterGrid, warpCount, blockLayout, launch } = state;
       const program = { stackBytes: state.program.stackBytes, kernel: { model: state.program.kernel.model } };
       const job: Job = {
-        memory: state.heap.memory,
-        interpreter: moduleOf(state.machine.variant, true),
         layout: { program, cluster, clusterGrid, warpCount, blockLayout, launch, worker: state.createWorker() },
         loan: state.allocate(this.loanBytes),
         ledger: { clusterCount, threads, buffer },

@@ -7,10 +7,15 @@ import type { Span } from "../runtime/heap.ts";
 import type { ThreadLayout } from "../runtime/thread-state.ts";
 import type { Range } from "./ledger.ts";
 
-/** Sent once for each launch that a worker helps with. */
-export interface Job {
+/** What a launch starts with. A worker keeps the last, as copying and instantiating it takes milliseconds. */
+export interface Equipment {
   readonly memory: WebAssembly.Memory;
   readonly interpreter: WebAssembly.Module;
+  readonly kernel: CompiledKernel | undefined;
+}
+
+/** Sent once for each launch that a worker helps with, after its equipment. */
+export interface Job {
   readonly layout: ThreadLayout;
   readonly maxSteps: number;
   readonly ledger: { readonly clusterCount: number; readonly threads: number; readonly buffer: SharedArrayBuffer };
@@ -31,7 +36,7 @@ export interface Invitation {
   readonly kernel?: CompiledKernel | null;
 }
 
-export type Request = Invitation | { readonly forget: number };
+export type Request = Invitation | { readonly equipment: Equipment | null } | { readonly forget: number };
 
 /** The worker's records are left as they were, for the launching thread to explain. */
 export interface Failure {

@@ -2,7 +2,7 @@
 
 import { CudaException } from "@ptxkit/backend";
 import { platform } from "#threads-platform";
-import { Life, type Report, type Request } from "./messages.ts";
+import { type Equipment, Life, type Report, type Request } from "./messages.ts";
 import type { Platform, Thread } from "./platform.ts";
 
 function lostWorker(why: string, cause?: unknown): CudaException {
@@ -14,6 +14,7 @@ export class PooledWorker {
   private readonly life = new Int32Array(new SharedArrayBuffer(4));
   private readonly thread: Thread;
   private error: CudaException | undefined;
+  private equipment: Equipment | undefined;
 
   constructor() {
     try {
@@ -33,6 +34,19 @@ export class PooledWorker {
 
   send(request: Request): void {
     this.thread.send(request);
+  }
+
+  equip(equipment: Equipment): void {
+    if (this.equipment?.memory === equipment.memory && this.equipment.kernel === equipment.kernel) return;
+    this.equipment = equipment;
+    this.send({ equipment });
+  }
+
+  /** Lets go of a disposed context. */
+  release(memory: WebAssembly.Memory): void {
+    if (this.equipment?.memory !== memory) return;
+    this.equipment = undefined;
+    this.send({ equipment: null });
   }
 
   /** Its answer to the round that it has just left. */

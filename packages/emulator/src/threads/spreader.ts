@@ -17,10 +17,10 @@ export class Spreader {
     return (this.crew ?? this.grid).blocksDone;
   }
 
-  advance(fuel: number): boolean {
+  advance(fuel: number, isBlocking: boolean): boolean {
     const { grid } = this;
     if (policy.isEager) this.crew ??= new Crew(grid);
-    if (this.crew) return this.crew.advance();
+    if (this.crew) return this.crew.advance(isBlocking);
 
     const before = grid.steps;
     if (grid.advance(fuel)) return true;

@@ -2,18 +2,13 @@
 
 import { workerData } from "node:worker_threads";
 import type { CompiledKernel } from "../compiled/compile.ts";
-import { type HostCalls, instantiate } from "../runtime/interpreter.ts";
-import { growLocalMemory, growStack } from "../runtime/stacks.ts";
 import { FUEL_BETWEEN_LOOKS, Ledger, Seat, SeatState } from "./ledger.ts";
 import { LentHeap } from "./lent-heap.ts";
 import type { Invitation, Job, Request, WorkerData } from "./messages.ts";
 import { Share } from "./share.ts";
+import { Workbench } from "./workbench.ts";
 
 const { port } = workerData as WorkerData;
-
-function neverCalled(): never {
-  throw new Error("a kernel that needs the launching thread was sent to a worker");
-}
 
 /** This thread's place in one launch. It touches the launch's memory only during a round that it has joined. */
 class Guest {
@@ -23,11 +18,15 @@ class Guest {
   private share: Share | undefined;
   private kernel: CompiledKernel | undefined;
 
-  constructor(private readonly job: Job) {
+  constructor(
+    private readonly job: Job,
+    private readonly bench: Workbench,
+  ) {
     const { clusterCount, threads, buffer } = job.ledger;
     this.ledger = new Ledger(clusterCount, threads, buffer);
     this.seat = this.ledger.seat(job.seat);
-    this.heap = new LentHeap(job.memory, job.loan, (byteLength) => this.borrow(byteLength));
+    this.heap = new LentHeap(bench.memory, job.loan, (byteLength) => this.borrow(byteLength));
+    this.kernel = bench.kernel;
   }
 
   answer({ round, memoryBytes, limit, kernel }: Invitation): void {
@@ -37,6 +36,7 @@ class Guest {
     this.heap.catchUp(memoryBytes);
     this.share ??= this.createShare();
     const { share } = this;
+    this.bench.serve(share);
     share.kernel = this.kernel;
     if (share.range.first >= limit) share.dropWork();
 
@@ -55,17 +55,9 @@ class Guest {
 
   private createShare(): Share {
     const { heap, job } = this;
-    const host: HostCalls = {
-      growStack: (bytes) => growStack(share.state, share.cluster, bytes >>> 0),
-      growLocalMemory: (bytes) => growLocalMemory(share.state, share.cluster, bytes >>> 0),
-      callSystem: neverCalled,
-      tapAccess: neverCalled,
-    };
-    const interpreter = instantiate(job.interpreter, job.memory, host);
-    interpreter.attach(job.layout.worker);
+    const { interpreter } = this.bench;
     const memory = { allocate: heap.allocate.bind(heap), release: heap.free.bind(heap) };
-    const share: Share = new Share({ ...job.layout, ...memory, heap, interpreter }, job.maxSteps, job.range);
-    return share;
+    return new Share({ ...job.layout, ...memory, heap, interpreter }, job.maxSteps, job.range);
   }
 
   private borrow(byteLength: number): number {
@@ -78,12 +70,15 @@ class Guest {
 }
 
 const guests = new Map<number, Guest>();
+let bench: Workbench | undefined;
 
 port.onmessage = ({ data: request }: MessageEvent<Request>): void => {
   if ("forget" in request) {
     guests.delete(request.forget);
-    return;
+  } else if ("equipment" in request) {
+    bench = request.equipment ? new Workbench(request.equipment) : undefined;
+  } else {
+    if (request.job) guests.set(request.launchId, new Guest(request.job, bench as Workbench));
+    guests.get(request.launchId)?.answer(request);
   }
-  if (request.job) guests.set(request.launchId, new Guest(request.job));
-  guests.get(request.launchId)?.answer(request);
 };

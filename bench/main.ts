@@ -25,18 +25,21 @@ if (values["cpu-time"]) timing.clock = "cpu";
 const jobs = loadJobs(values.filter);
 
 const SECTIONS = new Map<string, () => void | Promise<void>>([
+  // First, as a large process is slow to start others, and hands down its peak memory.
+  ["start-up", timeStartUp],
   ["kernels", () => compareWithC(jobs, values.engine)],
   ["threads", () => compareThreadCounts(jobs)],
-  ["start-up", timeStartUp],
   ["opencl", () => compareWithOpenCl(jobs)],
   ["checks", () => compareWithUnchecked(jobs)],
   ["matrix", () => timeMatrixProducts(values.engine)],
 ]);
 
+const unknown = positionals.find((name) => !SECTIONS.has(name));
+if (unknown) throw new Error(`there is no section "${unknown}"; choose from ${[...SECTIONS.keys()].join(", ")}`);
+
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}; best of ${timing.repeats}`);
-for (const name of positionals.length > 0 ? positionals : SECTIONS.keys()) {
-  const section = SECTIONS.get(name);
-  if (!section) throw new Error(`there is no section "${name}"; choose from ${[...SECTIONS.keys()].join(", ")}`);
+for (const [name, section] of SECTIONS) {
+  if (positionals.length > 0 && !positionals.includes(name)) continue;
   console.log();
   await section();
 }

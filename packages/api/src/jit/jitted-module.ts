@@ -40,6 +40,9 @@ export class JittedModule extends Owner {
   readonly facts: ModuleFacts;
   readonly #lease: Lease<BackendModule>;
   readonly #functionsByName: ReadonlyMap<string, JittedFunction>;
+  readonly #variablesByName: ReadonlyMap<string, Variable>;
+  /** The variables whose memory the lease knows of. */
+  readonly #handedOut = new Set<string>();
   readonly #boundImages = new Map<string, CudaImage>();
 
   /** @internal */
@@ -59,6 +62,7 @@ export class JittedModule extends Owner {
       (kernel) => new JittedFunction(core, this, kernel, declarations.get(kernel.name)),
     );
     this.#functionsByName = new Map(this.functions.map((entry) => [entry.name, entry]));
+    this.#variablesByName = new Map(facts.declared?.variables.map((variable) => [variable.name, variable]));
   }
 
   /** The driver's CUmodule, or the emulator's number for it. */
@@ -75,12 +79,11 @@ export class JittedModule extends Owner {
 
   /** A `.global` or `.const` variable, by its name in the PTX or in C++. */
   getGlobal(name: string): DeviceBuffer {
-    const variables = this.facts.declared?.variables.filter(isData);
-    const exactName = variables ? findByName(name, variables, "variable").name : name;
+    const exactName = this.#nameInPtx(name, isData, "variable");
     const range = this.use().findGlobal(exactName);
     if (!range) throw new CudaException("CUDA_ERROR_NOT_FOUND", `the module has no variable ${describeValue(name)}`);
-    const { ranges } = this.#lease;
-    if (!ranges.some(({ address }) => address === range.address)) ranges.push(range);
+    if (!this.#handedOut.has(exactName)) this.#lease.ranges.push(range);
+    this.#handedOut.add(exactName);
     return new DeviceBuffer(this.#lease, range, false);
   }
 
@@ -123,9 +126,15 @@ export class JittedModule extends Owner {
     throw invalidValue(`the module has ${this.functions.length} entries, so name one: ${names}`);
   }
 
+  #nameInPtx(name: string, isOfKind: (variable: Variable) => boolean, kind: string): string {
+    const { declared } = this.facts;
+    const exact = this.#variablesByName.get(name);
+    if (!declared || (exact && isOfKind(exact))) return name;
+    return findByName(name, declared.variables.filter(isOfKind), kind).name;
+  }
+
   #bind(name: string, type: ReferenceType, image: CudaImage): void {
-    const references = this.facts.declared?.variables.filter((variable) => isReference(variable, type));
-    const exactName = references ? findByName(name, references, `.${type}`).name : name;
+    const exactName = this.#nameInPtx(name, (variable) => isReference(variable, type), `.${type}`);
     this.use().bindImage(exactName, image.use("the image", this.#lease.core));
     this.#boundImages.set(exactName, image);
   }

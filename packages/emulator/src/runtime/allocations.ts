@@ -41,6 +41,8 @@ export class Allocations {
   private readonly rows: (TaggedAllocation | undefined)[] = new Array(FIRST_ALLOCATION_INDEX).fill(undefined);
   /** Tags of freed allocations, oldest first. */
   private readonly resting = new Set<number>();
+  /** Kept, as a new iterator would step over every entry that has been deleted. */
+  private readonly oldestFirst = this.resting.values();
   private capacity = FIRST_CAPACITY;
 
   constructor(private readonly heap: Heap) {
@@ -127,7 +129,7 @@ export class Allocations {
 
   private nextTag(): number {
     if (!this.reusesRow) return this.rows.length;
-    const [oldest] = this.resting;
+    const oldest = this.oldestFirst.next().value as number;
     this.resting.delete(oldest);
     const generation = ((oldest >>> ALLOCATION_INDEX_BITS) + 1) % GENERATIONS;
     return (generation << ALLOCATION_INDEX_BITS) | (oldest & ALLOCATION_INDEX_MASK);

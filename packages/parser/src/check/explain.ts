@@ -28,7 +28,7 @@ export function explainMnemonic(context: Context, { opcode, modifiers: tokens }:
   // Look for one edit that mends it, among the forms that this module may use if there is any.
   const near = allForms.filter((form) => strangersTo(form, tokens) <= 1);
   for (const forms of [near.filter((form) => context.allows(form.gate)), near]) {
-    const fits = (parts: readonly string[]): boolean => forms.some((form) => fitsSlots(form, parts));
+    const fits = fitterOf(forms, tokens);
     const choices = [...choicesOf(forms)];
     const typesLast = [...tokens.filter((token) => !isPtxType(token)), ...tokens.filter(isPtxType)];
     const reordered = forms.map((form) => inSlotOrder(form, tokens)).find(fits);
@@ -44,14 +44,22 @@ export function explainMnemonic(context: Context, { opcode, modifiers: tokens }:
       const index = tokens.lastIndexOf(token);
       const edited = (...replacement: string[]): string[] =>
         tokens.flatMap((it, at) => (at === index ? replacement : it));
-      if (fits(edited())) return `${spell(edited())} does not take .${token}`;
-      const others = choices.filter((choice) => isPtxType(choice) === isPtxType(token) && fits(edited(choice)));
+      const fitsEdited = fitterOf(forms, edited());
+      if (fitsEdited(edited())) return `${spell(edited())} does not take .${token}`;
+      const others = choices.filter((choice) => isPtxType(choice) === isPtxType(token) && fitsEdited(edited(choice)));
       if (others.length > 0) return `${spell(tokens)} cannot have .${token}; in its place use ${dotted(others)}`;
     }
   }
   if (stranger !== undefined) return `${opcode} has no modifier .${stranger}`;
   const [nearest] = nearestForm(allForms, tokens).syntax.split(" ");
   return `${spell(tokens)} is no form of ${opcode}; the nearest is ${nearest}`;
+}
+
+/** Tests mnemonics of `kept` and at most one more modifier. Sifting the forms first matters, as `wgmma` has hundreds. */
+function fitterOf(forms: readonly Form[], kept: readonly string[]): (parts: readonly string[]) => boolean {
+  const requiredBy = ({ slots }: Form): number => slots.filter(({ optional }) => !optional).length;
+  const candidates = forms.filter((form) => requiredBy(form) <= kept.length + 1 && strangersTo(form, kept) === 0);
+  return (parts) => candidates.some((form) => fitsSlots(form, parts));
 }
 
 function choicesOf(forms: readonly Form[]): Set<string> {

@@ -92,6 +92,8 @@ export class Crew {
     ledger.roundIsOver = false;
     const invitation = { launchId, limit, round: ++this.round, memoryBytes: state.heap.bytes.length };
     const kernel = grid.engines.kernelFor(ledger.unclaimed + this.members.length);
+    // Before any worker can claim, so that this thread has a share however they are scheduled.
+    this.claimIfIdle();
     for (const member of this.members) {
       if (member.hasWork || ledger.unclaimed > 0) member.invite(invitation, kernel);
     }
@@ -121,16 +123,18 @@ export class Crew {
     }
   }
 
+  private claimIfIdle(): void {
+    if (this.range) return;
+    this.range = this.ledger.claim();
+    if (this.range) this.grid.confine(this.range.first, this.range.end);
+  }
+
   /** False when nothing is left for this thread. */
   private workOneSlice(): boolean {
-    const { grid } = this;
-    if (!this.range) {
-      this.range = this.ledger.claim();
-      if (!this.range) return false;
-      grid.confine(this.range.first, this.range.end);
-    }
+    this.claimIfIdle();
+    if (!this.range) return false;
     try {
-      if (grid.advance(FUEL_BETWEEN_LOOKS)) this.range = undefined;
+      if (this.grid.advance(FUEL_BETWEEN_LOOKS)) this.range = undefined;
     } catch (error) {
       this.fail(this.range as Range, error);
     }

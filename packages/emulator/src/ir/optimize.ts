@@ -102,6 +102,7 @@ function removeDeadCode({ blocks, words }: IrFunction): void {
       }
       kept.push(operation);
     }
+    // A copy, as `kept` has room to spare.
     block.operations = kept.toReversed();
   }
 }

@@ -60,7 +60,16 @@ export class Emitter {
 
   /** The operations so far. Those that show outside the instruction take `guard`. */
   finish(guard?: Operation["guard"]): Operation[] {
-    if (!guard && this.assignments.length === 0) return this.operations;
+    if (this.assignments.length > 0) guard = this.carryOutAssignments(guard);
+    for (const operation of this.operations) {
+      const visible = !isPure(operation.primitive) || operation.destinations.some((word) => !word.temporary);
+      if (visible) operation.guard = guard;
+    }
+    return this.operations;
+  }
+
+  /** Returns the guard to use, which is a copy if its word is among those assigned. */
+  private carryOutAssignments(guard: Operation["guard"]): Operation["guard"] {
     const targets = new Set(this.assignments.map(({ target }) => target));
     const overwritten = (word: Word): boolean => word.kind === "variable" && targets.has(word);
     if (guard && overwritten(guard.word)) {
@@ -76,17 +85,11 @@ export class Emitter {
     for (const { target, word } of this.writeInPlace(pending)) {
       this.operations.push(this.operation(bits.move, [target], [word], []));
     }
-
-    for (const operation of this.operations) {
-      const visible = !isPure(operation.primitive) || operation.destinations.some((word) => !word.temporary);
-      if (visible) operation.guard = guard;
-    }
-    return this.operations;
+    return guard;
   }
 
   /** Lets operations write straight to their targets where nothing can tell, and returns the assignments left. */
   private writeInPlace(pending: typeof this.assignments): typeof this.assignments {
-    if (pending.length === 0) return pending;
     const producers = new Map<Word, { readonly index: number; readonly position: number }>();
     const lastReads = new Map<Word, number>();
     this.operations.forEach(({ sources, destinations }, index) => {

@@ -89,6 +89,7 @@ function unsetOperations({ registers }: IrFunction, words: readonly VariableWord
   return operations;
 }
 
+/** A node of the call graph. The one without an owner stands for any function pointer. */
 interface Callee extends GraphNode {
   readonly owner?: ProgramFunction;
 }

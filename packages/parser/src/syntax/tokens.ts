@@ -52,10 +52,14 @@ export const Infix = category("Infix", "an operator");
 export const Less = sign("Less", "<", Infix);
 export const Greater = sign("Greater", ">", Infix);
 
+/** The tokens that may be of any length. */
+const WORDS: readonly TokenType[] = [Name, Float, Integer, Modifier, Text, Verbatim];
+
 const LEXED: TokenType[] = [
   createToken({ name: "Space", pattern: /[ \t\n\r\f\v\u00a0]+/, group: Lexer.SKIPPED }),
   createToken({ name: "Comment", pattern: COMMENT, group: "comments" }),
-  ...[Name, Float, Integer, Modifier, Text, Verbatim, Comma, Semicolon, Colon, Question, At],
+  ...WORDS,
+  ...[Comma, Semicolon, Colon, Question, At],
   ...[OpenParenthesis, CloseParenthesis, OpenBracket, CloseBracket, OpenBrace, CloseBrace],
   token("Operator", "an operator", /<<|>>|[<>=!]=|&&|\|\||[*/%&^|]/, Infix),
   token("Sign", "an operator", /[+-]/, Prefix, Infix),
@@ -102,11 +106,8 @@ export function tokenSpans(text: string): Span[] {
 /** Counts without keeping anything, where the lexer would fill the heap first. A stray character counts as one. */
 export function hasMoreTokensThan(limit: number, text: string): boolean {
   if (text.length <= limit) return false;
-  const patterns = [
-    COMMENT,
-    ...[Name, Float, Integer, Modifier, Text, Verbatim].map(({ PATTERN }) => PATTERN as RegExp),
-  ];
-  const anyToken = new RegExp([...patterns, /\S/].map(({ source }) => source).join("|"), "g");
+  const patterns = [COMMENT, ...WORDS.map(({ PATTERN }) => PATTERN as RegExp), /\S/];
+  const anyToken = new RegExp(patterns.map(({ source }) => source).join("|"), "g");
   let count = 0;
   while (count <= limit && anyToken.test(text)) count++;
   return count > limit;

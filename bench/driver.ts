@@ -6,24 +6,13 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { createContext } from "@ptxkit/api";
 import { koffi, libcuda, TINY_KERNEL } from "./driver-support.ts";
+import { medians, type Timing } from "./timing.ts";
 
 /** Fewer than the driver's queue holds, so that the GPU's own pace does not count. */
 const BURST = 500;
 const LAUNCH_ROUNDS = 201;
 const COPY_BYTES = 256 * 2 ** 20;
 const COPY_ROUNDS = 21;
-
-/** Does something once, and gives its milliseconds. */
-type Timing = () => number | Promise<number>;
-
-/** The contestants take turns, so that a change in the machine's load hits all alike. */
-async function medians(rounds: number, timings: readonly Timing[]): Promise<number[]> {
-  const times = timings.map((): number[] => []);
-  for (let round = 0; round < rounds; round++) {
-    for (const [index, timing] of timings.entries()) times[index].push(await timing());
-  }
-  return times.map((list) => list.sort((a, b) => a - b)[rounds >> 1]);
-}
 
 const context = createContext({ backend: "cuda" });
 const kernel = context.loadModule(TINY_KERNEL).getFunction();

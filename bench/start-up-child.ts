@@ -1,7 +1,7 @@
 // start-up-child warm | BLOCKS: prints what start-up.ts asks for, as JSON.
 
 import { readFileSync } from "node:fs";
-import { bestOf, median, timing } from "./timing.ts";
+import { bestOf, medians, timing } from "./timing.ts";
 
 export interface WarmCosts {
   readonly launchesMs: number;
@@ -60,21 +60,19 @@ function timeLoadAndRun(ptx: string, times: number): number {
  * The two sizes take turns, and a turn of the small one is ten loads. The best of several single loads would be one
  * that fell between two garbage collections, which the large one cannot do.
  */
-function moduleCosts(): Pick<WarmCosts, "moduleMs" | "tenfoldModuleMs"> {
+function timeBothSizes(): Promise<number[]> {
   const [small, large] = [kernelOf(STATEMENTS), kernelOf(10 * STATEMENTS)];
-  const turns = Array.from({ length: 3 * timing.repeats }, () => [timeLoadAndRun(small, 10), timeLoadAndRun(large, 1)]);
-  const typical = (size: number): number => median(turns.map((turn) => turn[size]));
-  return { moduleMs: typical(0), tenfoldModuleMs: typical(1) };
+  return medians(3 * timing.repeats, [() => timeLoadAndRun(small, 10), () => timeLoadAndRun(large, 1)]);
 }
 
-function warmCosts(): WarmCosts {
+async function warmCosts(): Promise<WarmCosts> {
   const launches = bestOf(() => {
     for (let count = 0; count < LAUNCHES; count++) saxpy.run(1, 32, 32, 2, x, y);
   });
-  const modules = moduleCosts();
+  const [moduleMs, tenfoldModuleMs] = await timeBothSizes();
   const compilerOutput = read("tests/cases/kernels/libraries/cub-look-back-unoptimised.ptx");
   const parsedMbPerSecond = compilerOutput.length / 1000 / bestOf(() => checkPtx(compilerOutput)).milliseconds;
-  return { launchesMs: launches.milliseconds, ...modules, parsedMbPerSecond };
+  return { launchesMs: launches.milliseconds, moduleMs, tenfoldModuleMs, parsedMbPerSecond };
 }
 
 /** The buffers stay small, so that only the grid grows. */
@@ -84,4 +82,4 @@ function gridCost(blocks: number): GridCost {
 }
 
 const [asked] = process.argv.slice(2);
-console.log(JSON.stringify(asked === "warm" ? warmCosts() : gridCost(Number(asked))));
+console.log(JSON.stringify(asked === "warm" ? await warmCosts() : gridCost(Number(asked))));

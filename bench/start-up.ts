@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { runChild } from "./child.ts";
 import type { GridCost, WarmCosts } from "./start-up-child.ts";
-import { formatRatio, median, printTable } from "./timing.ts";
+import { formatRatio, medians, printTable } from "./timing.ts";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const COLD_RUNS = 21;
@@ -14,22 +14,19 @@ const BLOCKS = 100_000;
 const COMMAND: string = JSON.parse(readFileSync(`${ROOT}/package.json`, "utf8")).bin.ptxkit;
 const SAXPY = "run examples/saxpy.ptx --grid 1 --block 32 --arg 3 --arg 2 --arg in:f32:[1,2,3] --arg inout:f32:[4,5,6]";
 
-/** The median time of each command line. They take turns, so that all meet the same noise. */
-function timeProcesses(commands: readonly (readonly string[])[]): number[] {
-  const times = commands.map((): number[] => []);
-  for (let run = 0; run < COLD_RUNS; run++) {
-    commands.forEach((args, index) => {
-      const started = performance.now();
-      // Settings such as NODE_EXTRA_CA_CERTS slow the empty process too, which would flatter the ratios.
-      execFileSync(process.execPath, args, { cwd: ROOT, env: {} });
-      times[index].push(performance.now() - started);
-    });
-  }
-  return times.map(median);
+function timeProcess(args: readonly string[]): number {
+  const started = performance.now();
+  // Settings such as NODE_EXTRA_CA_CERTS slow the empty process too, which would flatter the ratios.
+  execFileSync(process.execPath, args, { cwd: ROOT, env: {} });
+  return performance.now() - started;
 }
 
 export async function timeStartUp(): Promise<void> {
-  const [empty, command, script] = timeProcesses([["-e", ""], [COMMAND, ...SAXPY.split(" ")], ["examples/saxpy.js"]]);
+  const [empty, command, script] = await medians(COLD_RUNS, [
+    () => timeProcess(["-e", ""]),
+    () => timeProcess([COMMAND, ...SAXPY.split(" ")]),
+    () => timeProcess(["examples/saxpy.js"]),
+  ]);
   const warm = await runChild<WarmCosts>("start-up-child", ["warm"]);
   const grid = await runChild<GridCost>("start-up-child", [String(BLOCKS)]);
   const tenfold = await runChild<GridCost>("start-up-child", [String(10 * BLOCKS)]);

@@ -25,6 +25,18 @@ export function median(values: readonly number[]): number {
   return values.toSorted((left, right) => left - right)[values.length >> 1];
 }
 
+/** Does something once, and gives its milliseconds. */
+export type Timing = () => number | Promise<number>;
+
+/** The contestants take turns, so that a change in the machine's load hits all alike. */
+export async function medians(rounds: number, timings: readonly Timing[]): Promise<number[]> {
+  const times = timings.map((): number[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, timing] of timings.entries()) times[index].push(await timing());
+  }
+  return times.map(median);
+}
+
 export function geometricMean(values: readonly number[]): number {
   return Math.exp(values.reduce((total, value) => total + Math.log(value), 0) / values.length);
 }
